@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from world import World
+
+settings.register_profile(
+    "belay",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("belay")
+
+# What an installer needs to reach the package index from this machine. Only tests that download pass it on.
+_INDEX_SETTINGS = {
+    name: value
+    for name, value in os.environ.items()
+    if name.startswith(("PIP_", "UV_", "SSL_")) or name.lower().endswith(("_proxy", "_ca_bundle"))
+}
+_IN_CI = bool(os.environ.get("CI"))
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path, monkeypatch):
+    """Give every test a scratch home, also for the code that it calls in this process."""
+    scratch = World(tmp_path / "world")
+    for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    for name, value in scratch.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(scratch.project)
+    return scratch
+
+
+@pytest.fixture
+def index_env():
+    return dict(_INDEX_SETTINGS)
+
+
+@pytest.fixture
+def host(world):
+    """The real Claude Code, in the scratch home."""
+    from host import CLAUDE, Host
+
+    if not CLAUDE.exists():
+        (pytest.fail if _IN_CI else pytest.skip)("Claude Code is not installed: scripts/test installs it with npm")
+    with Host(world) as claude:
+        yield claude
