@@ -43,7 +43,10 @@ def test_patterns_mean_what_they_mean_in_javascript(pattern, found_in, not_in):
 
 @pytest.mark.parametrize(
     "pattern",
-    r"(?i)a (?P<n>a) (?>a) (?#a) a++ * ^* {1} a{2,1} (a a) [a [z-a] (?<n>a)\k<m> (?<n>a)(?<n>b) (?<=a)* a\ ".split(),
+    [
+        *("(?i)a", "(?P<n>a)", "(?>a)", "(?#a)", "a++", "*", "^*", "{1}", "a{2,1}", "(?<=a)*"),
+        *("(a", "a)", "[a", "[z-a]", "a\\", r"(?<n>a)\k<m>", "(?<n>a)(?<n>b)"),
+    ],
 )
 def test_what_javascript_refuses_is_refused(pattern):
     with pytest.raises(BadPattern):

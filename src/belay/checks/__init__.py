@@ -1,0 +1,1 @@
+"""The embedded engine: what a check is, how it runs, and what its result says."""

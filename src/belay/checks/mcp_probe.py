@@ -1,0 +1,30 @@
+"""Call one tool of an MCP server that the user has registered with Claude Code."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, CannotStart, Clock, Observation
+from belay.checks.schema import Check
+from belay.errors import BelayError
+from belay.mcp_client import McpFailure, McpStartFailure, connect, registered_server
+from belay.text import one_line
+
+
+def observe(check: Check, cwd: Path, env: Mapping[str, str], clock: Clock) -> Observation:
+    name = check.probe["connector"]
+    try:
+        server = registered_server(name, cwd)
+    except BelayError as error:
+        raise CannotStart(str(error)) from None
+    if server is None:
+        raise CannotStart(f"Claude Code has no approved stdio MCP server named {one_line(name, 60)} for this folder")
+    try:
+        with connect(server, cwd=cwd, timeout_s=check.timeout_s, env=env, tick=clock.tick) as connection:
+            reply = connection.call(check.probe["tool"], check.probe.get("args", {}))
+    except McpStartFailure as error:
+        raise CannotStart(str(error)) from None
+    except McpFailure as error:
+        return Observation(None, {}, str(error))
+    if len(reply.text) > MAX_OUTPUT_BYTES:
+        return Observation(None, {}, TOO_MUCH_OUTPUT)
+    return Observation(reply.text, {}, "the tool reported an error" if reply.is_error else None)
