@@ -1,0 +1,14 @@
+"""/belay-setup: a terminal command and a status line for those who installed belay as a plugin."""
+
+from functools import partial
+
+from belay.install import plan, summary
+from belay.install.apply import apply
+from belay.install.plugin import is_plugin
+
+
+def run(*, statusline: bool, dry_run: bool) -> str:
+    """Install, and return what happened as plain text. A refusal raises BelayError."""
+    # Without the plugin, the installer has been run before, and its choice about the MCP server stands.
+    make_plan = partial(plan.install, plan.Options(mcp=is_plugin(), wrap_status_line=statusline))
+    return "\n".join(summary.lines(make_plan() if dry_run else apply(make_plan), dry_run=dry_run))
