@@ -18,8 +18,10 @@ ATTEMPTS = 5
 _CARRY_ON = "Every file is whole. Run the command again to finish."
 
 
-def apply(make_plan: Callable[[], Plan]) -> Plan:
+def apply(make_plan: Callable[[], Plan], *, dry_run: bool) -> Plan:
     """Make a plan and write it, planning again if a file changes meanwhile. Return the first plan."""
+    if dry_run:
+        return make_plan()
     try:
         with _one_installer():
             plan = make_plan()

@@ -6,10 +6,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from belay import paths
+from belay import jsonish, paths
 from belay.install.entries import field
 from belay.install.files import Change, missing_folders
-from belay.install.wiring import read_json
 
 
 def digest(content: bytes | None) -> str:
@@ -21,7 +20,7 @@ class Receipt:
 
     def __init__(self) -> None:
         self._path = paths.belay_dir() / "installed.json"
-        saved = read_json(self._path)
+        saved = jsonish.read(self._path)
         self.versions: dict[str, list[str]] = field(saved, "versions") or {}
         self.folders: list[str] = field(saved, "folders") or []
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from belay import paths
+from belay import jsonish, paths
 from belay.install import entries, plugin
 from belay.install.entries import field
 
@@ -36,19 +36,18 @@ class Wiring(NamedTuple):
     def keyoku_version(self) -> str | None:
         """Read the version from the package that the registered server runs, without starting it."""
         server = self.servers.get("keyoku")
-        arguments = field(server, "args")
-        words = [field(server, "command"), *(arguments if isinstance(arguments, list) else [])]
+        words = [field(server, "command"), *jsonish.items(field(server, "args"))]
         scripts = [Path(os.path.realpath(word)) for word in words if str(word).startswith("/") and "\0" not in word]
         folders = [folder for script in scripts for folder in script.parents[:3]]
         if fallback := os.environ.get("KEYOKU_INSTALL"):
             folders.append(Path(fallback))
-        packages = (read_json(folder / "package.json") for folder in folders)
+        packages = (jsonish.read(folder / "package.json") for folder in folders)
         return next((str(p["version"]) for p in packages if field(p, "name") == "keyoku" and "version" in p), None)
 
 
 def read(cwd: Path) -> Wiring:
     files = [paths.claude_dir() / "settings.json", cwd / ".claude/settings.json", cwd / ".claude/settings.local.json"]
-    return Wiring({path: read_json(path) for path in files}, _servers(cwd))
+    return Wiring({path: jsonish.read(path) for path in files}, _servers(cwd))
 
 
 def stack(cwd: Path) -> dict[str, Any]:
@@ -73,13 +72,6 @@ def stack(cwd: Path) -> dict[str, Any]:
 def keyoku_in_range(version: str | None) -> bool:
     minor = re.match(r"2\.(\d{1,9})\b", version or "")
     return minor is not None and int(minor[1]) >= 7
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None
 
 
 def _servers(cwd: Path) -> dict[str, Any]:
