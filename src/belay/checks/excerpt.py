@@ -1,86 +1,112 @@
 """Choose the lines of a failure that fit in a hold."""
 
 from collections.abc import Iterable
-from itertools import groupby, islice
 
-from belay.checks.lines import EVIDENCE, NAME, SUMMARY, SUSPECT, Line
+from belay.checks.lines import MESSAGE, NAME, PLACE, PLAIN, SUMMARY, SUSPECT, TITLE, Line
 from belay.text import cap_bytes
 
 _GAP = "…"
-_LINES_PER_FAILURE = 10
-_CONTEXT = (1, -1, 2, -2, 3)
+_GAP_BYTES = len(f"{_GAP}\n".encode())
+_UNMARKED_GAP_LINES = 8
+_GIST_CHARS = 150
 
 
 def select(lines: list[Line], limit_bytes: int) -> str:
-    """Return the most useful lines in their own order, with … where some are left out.
+    """Return the most useful lines in their own order, with … where more than a little is left out.
 
-    The summary comes first, then the first failures in detail, then the names of the others, then what is near.
+    The summary comes first, then the gist of the first failures, then the names of the others, then more detail.
     """
     whole = "\n".join(line.text for line in lines)
     if len(whole.encode()) <= limit_bytes:
         return whole
+    widest = max(limit_bytes // 2, 40)
+    page = _Page([Line(cap_bytes(text, widest), kind) for text, kind in lines])
 
-    def of_kind(*kinds: str) -> list[int]:
-        return [at for at, line in enumerate(lines) if line.kind in kinds]
+    def of_kind(kind: str) -> list[int]:
+        return [at for at, line in enumerate(lines) if line.kind == kind]
 
-    page = _Page(lines)
-    summaries, failures, ending = of_kind(SUMMARY), of_kind(NAME, EVIDENCE), range(len(lines))[::-1]
-    page.add(summaries[::-1][:3] or ending[:3], limit_bytes // 3)
-    page.add(_beginnings(lines, failures), limit_bytes * 3 // 4)
-    page.add(of_kind(NAME), limit_bytes)
-    page.add(failures, limit_bytes)
+    summaries, names, failures = of_kind(SUMMARY), of_kind(NAME), _failures(lines)
+    ending = range(len(lines))[::-1]
+    page.add_each(summaries[::-1][:2] or ending[:2], limit_bytes // 3)
+    for failure in failures:
+        if not page.add(_gist(lines, failure), limit_bytes * 3 // 4 if names else limit_bytes):
+            break
+    for failure in failures[:1]:  # whatever fits of the first, if its gist did not
+        page.add_each(sorted(_gist(lines, failure), key=lambda at: lines[at].kind != MESSAGE), limit_bytes)
+    page.add_each(names, limit_bytes)
+    page.add_each((at for failure in failures if failure[0] in page.chosen for at in failure), limit_bytes)
+    suspects = of_kind(SUSPECT)
+    page.add_each(suspects[::-1][:2], limit_bytes)
     if not (summaries and failures):
-        suspects = of_kind(SUSPECT)
-        page.add(suspects[:3] + suspects[::-1], limit_bytes * 2 // 3)
-    for offset in _CONTEXT:
-        page.add([at + offset for at in sorted(page.chosen) if lines[at].kind != SUMMARY], limit_bytes)
+        page.add_each(suspects[:3] + suspects[::-1], limit_bytes * 2 // 3)
+        page.add_each([at + offset for offset in (1, -1, 2) for at in sorted(page.chosen)], limit_bytes * 5 // 6)
     if not failures:
-        page.add(ending, limit_bytes)
-    best = lines[(failures or summaries or ending)[0]].text.strip() if lines else ""
-    return page.text() or (cap_bytes(best, limit_bytes) if limit_bytes >= len(_GAP.encode()) else "")
+        page.add_each(ending, limit_bytes)
+    page.add_each(summaries[::-1], limit_bytes)
+    return page.text() or (cap_bytes(lines[-1].text, limit_bytes) if limit_bytes >= _GAP_BYTES else "")
 
 
-def _beginnings(lines: list[Line], failures: list[int]) -> Iterable[int]:
-    """The name and first lines of each failure that has any, so that neither a long diff nor a list fills the page."""
-    runs = [list(run) for _, run in groupby(failures, lambda at: lines[at].kind)]
-    for run in runs:
-        if lines[run[0]].kind == NAME:
-            yield run[-1]
-        else:
-            yield from islice(run, _LINES_PER_FAILURE)
+def _failures(lines: list[Line]) -> list[list[int]]:
+    """Group the telling lines by failure: from one heading to the next, or from one compiler message to the next."""
+    groups: list[list[int]] = [[]]
+    headed = False
+    for at, (text, kind) in enumerate(lines):
+        subheading = kind == TITLE and text.startswith("Traceback") and at > 0 and lines[at - 1].kind == NAME
+        if kind in (NAME, TITLE, SUMMARY) and not subheading:
+            headed = kind != SUMMARY
+            groups.append([at] if headed else [])
+        elif kind == MESSAGE and not headed and not text.lstrip().startswith("|"):
+            groups.append([at])
+        elif kind in (MESSAGE, PLACE):
+            groups[-1].append(at)
+    return [group for group in groups if any(lines[at].kind == MESSAGE for at in group)]
+
+
+def _gist(lines: list[Line], failure: list[int]) -> list[int]:
+    """A failure's heading, its first messages, and the places named nearest to them."""
+    messages, size = [], 0
+    for at in failure:
+        if lines[at].kind == MESSAGE and size < _GIST_CHARS:
+            messages.append(at)
+            size += len(lines[at].text)
+    places = sorted((at for at in failure if lines[at].kind == PLACE), key=lambda at: abs(at - messages[0]))
+    return [failure[0], *messages, *places[:2]]
 
 
 class _Page:
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
         self._size = 0
+        self._shown: set[Line] = set()
         self.chosen: set[int] = set()
 
-    def add(self, candidates: Iterable[int], up_to_bytes: int) -> None:
-        """Take lines in the order given, until one would bring the page past *up_to_bytes*."""
-        shown = {self._lines[at] for at in self.chosen}
-        for at in candidates:
-            if at in self.chosen or not 0 <= at < len(self._lines):
-                continue
-            line = self._lines[at]
-            if line in shown and not (line.kind == EVIDENCE and self._follows_new_line(at)):
-                continue
-            gaps = 1 - len({at - 1, at + 1} & self.chosen)
-            size = self._size + len(line.text.encode()) + 1 + gaps * len(f"{_GAP}\n".encode())
-            if size > up_to_bytes:
-                return
-            self._size = size
-            self.chosen.add(at)
-            shown.add(line)
+    def add(self, group: Iterable[int], up_to_bytes: int) -> bool:
+        """Take all of *group*, unless it repeats what is shown. Returns False if it would pass *up_to_bytes*."""
+        new = sorted({at for at in group if 0 <= at < len(self._lines)} - self.chosen)
+        lines = [self._lines[at] for at in new]
+        if self._shown.issuperset(lines):
+            return True
+        gaps = sum(at - 1 not in self.chosen and at - 1 not in new for at in new)
+        size = self._size + sum(len(line.text.encode()) + 1 for line in lines) + gaps * _GAP_BYTES
+        if size > up_to_bytes:
+            return False
+        self._size = size
+        self._shown.update(lines)
+        self.chosen.update(new)
+        return True
 
-    def _follows_new_line(self, at: int) -> bool:
-        """Two tests may fail with the same message, and each deserves it. A line printed over and over does not."""
-        return at - 1 in self.chosen and self._lines[at - 1] != self._lines[at]
+    def add_each(self, candidates: Iterable[int], up_to_bytes: int) -> None:
+        for at in candidates:
+            if not self.add([at], up_to_bytes):
+                return
 
     def text(self) -> str:
-        texts: list[str] = []
+        texts = []
+        after = min(self.chosen, default=0)
         for at in sorted(self.chosen):
-            if texts and at - 1 not in self.chosen:
+            skipped = self._lines[after:at]
+            if len(skipped) > _UNMARKED_GAP_LINES or any(line.kind != PLAIN for line in skipped):
                 texts.append(_GAP)
             texts.append(self._lines[at].text)
+            after = at + 1
         return "\n".join(texts)

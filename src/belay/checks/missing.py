@@ -15,7 +15,7 @@ _REASONS = {
     "No such file or directory": "not found",
     "Permission denied": "not executable",
 }
-_LINE = rf"({SHELL_NAME}: )?.{{0,200}}?([^\s:'\u2018]{{1,200}}+)['\u2019]?: ({'|'.join(_REASONS)})$"
+_LINE = rf"({SHELL_NAME}: )?.{{0,200}}?([^\s:'\u2018\u2019]{{1,200}}+)['\u2019]?: ({'|'.join(_REASONS)})$"
 _HAS_FALLBACK = r"\|\||(?:^|[\s;&(])(?:if|until|while)\s"
 
 

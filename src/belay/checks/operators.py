@@ -40,7 +40,7 @@ def same(left: object, right: object) -> bool:
         return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
     if isinstance(left, list | dict) and isinstance(right, list | dict):
         return not left and not right
-    if type(left) is type(right):
+    if type(left) is type(right) and not isinstance(left, int):  # JavaScript rounds a long integer to a float
         return left == right
     return num(left) is not None and num(left) == num(right)
 

@@ -114,6 +114,6 @@ def _evidence(outcome: str, detail: str, output: str, cwd: Path) -> tuple[str, s
     from belay.checks.lines import read_lines
     from belay.checks.signature import signature
 
-    lines = read_lines(output.replace(f" {cwd}/", " ").replace(f'"{cwd}/', '"').replace(f"({cwd}/", "("))
+    lines = read_lines(output, cwd)
     # How far a check gets before it is killed varies from run to run.
     return select(lines, EXCERPT_BYTES), signature(outcome, []) if outcome == "timeout" else signature(detail, lines)

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from belay.checks.lines import EVIDENCE, NAME, SUMMARY, Line
+from belay.checks.lines import MESSAGE, NAME, PLACE, SUMMARY, TITLE, Line
 
 _VOLATILE = [
     r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d[\d:.,+Z-]*)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",  # dates and times
@@ -18,8 +18,8 @@ _VOLATILE = [
 
 def signature(detail: str, lines: list[Line]) -> str:
     """Digest what the failures say, or the whole output if none is recognised. Their order does not count."""
-    telling = [line for line in lines if line.kind in (NAME, EVIDENCE)]
-    telling = telling + [line for line in lines if line.kind == SUMMARY] if telling else lines
+    telling = [line for line in lines if line.kind in (NAME, TITLE, MESSAGE)]
+    telling = telling + [line for line in lines if line.kind in (PLACE, SUMMARY)] if telling else lines
     text = "\n".join({detail, *(line.text for line in telling)})
     # Dropped, not replaced: some tools print a timing only when a test is slow.
     steady = re.sub(r"(?i)" + "|".join(_VOLATILE), "", text).replace("()", "")
