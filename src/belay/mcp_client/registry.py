@@ -4,10 +4,11 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from belay import paths
+from belay import jsonish, paths
 from belay.errors import BelayError
+from belay.jsonish import Json
 
 _PROJECT_SETTINGS = ("settings.local.json", "settings.json")
 _APPROVE_ALL = "enableAllProjectMcpServers"
@@ -25,7 +26,9 @@ def registered_server(name: str, cwd: Path) -> Server | None:
     Raises BelayError if .claude.json is there but cannot be read.
     """
     try:
-        config = _read(paths.claude_json())
+        config = json.loads(paths.claude_json().read_bytes())
+    except FileNotFoundError:
+        config = {}
     except (OSError, ValueError) as error:
         raise BelayError(f"cannot read {paths.claude_json()}: {error}. Repair it, then try again.") from None
     folders = [cwd.resolve(), *cwd.resolve().parents]
@@ -40,7 +43,7 @@ def registered_server(name: str, cwd: Path) -> Server | None:
     return Server(_expanded(command), [_expanded(arg) for arg in args], env)
 
 
-def _approved_entry(name: str, folders: list[Path], projects: list[dict[str, Any]]) -> dict[str, Any]:
+def _approved_entry(name: str, folders: list[Path], projects: list[Json]) -> Json:
     """A repository writes its own .mcp.json and settings, so those approve nothing until the user trusts it."""
     for depth, folder in enumerate(folders):
         if entry := _entry(name, _optional(folder / ".mcp.json")):
@@ -54,30 +57,21 @@ def _approved_entry(name: str, folders: list[Path], projects: list[dict[str, Any
     return {}
 
 
-def _read(path: Path) -> object:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
-def _optional(path: Path) -> dict[str, Any]:
+def _optional(path: Path) -> Json:
     """Read a file that Claude Code ignores when it is broken."""
-    try:
-        fields = _read(path)
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
+    return jsonish.table(jsonish.read(path))
 
 
-def _part(fields: object, key: str) -> dict[str, Any]:
-    part = fields.get(key) if isinstance(fields, dict) else None
-    return part if isinstance(part, dict) else {}
+def _part(fields: object, key: str) -> Json:
+    return jsonish.table(jsonish.table(fields).get(key))
 
 
-def _entry(name: str, *scopes: object) -> dict[str, Any]:
+def _entry(name: str, *scopes: object) -> Json:
     return next(filter(None, (_part(_part(scope, "mcpServers"), name) for scope in scopes)), {})
 
 
-def _lists(sources: list[dict[str, Any]], key: str, name: str) -> bool:
-    return any(isinstance(source.get(key), list) and name in source[key] for source in sources)
+def _lists(sources: list[Json], key: str, name: str) -> bool:
+    return any(name in jsonish.items(source.get(key)) for source in sources)
 
 
 def _expanded(text: object) -> str:
