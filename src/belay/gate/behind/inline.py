@@ -1,0 +1,146 @@
+"""Find the obvious side effects in a snippet of Python, JavaScript, Ruby, Perl or PHP, and say them as commands."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from belay.gate.finding import LimitError
+from belay.gate.shell.scope import Scope
+from belay.gate.unknown import UNKNOWN
+
+MAX_CALLS = 500
+_SPAN = 2000  # how far a call's arguments are read
+_LITERAL = r"""(?s)'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`[^`]*+`?"""
+_COMMENT = r"#[^\n]*|(?<!\S)//[^\n]*"
+_KINDS = {
+    "run": """run call check_call check_output Popen getoutput getstatusoutput system popen exec execSync execFile
+        execFileSync spawn spawnSync execa execaSync execvp shell_exec passthru create_subprocess_shell""",
+    "delete tree": "rmtree rmSync rm rm_rf rm_r rmdirSync removeSync",
+    "delete": "remove unlink unlinkSync",
+    "write": "open write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync connect truncate",
+    "move": "move rename renameSync replace",
+    "copy": "copy copy2 copyfile copyFileSync",
+    "send": "post put patch delete fetch Request urlopen",
+}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
+
+
+def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
+    """Yield shell code, or a command's words, for each call in *code* that matters to the gate."""
+    call = rf"\b({'|'.join(_KIND_OF)})(?:\(| (?=[\"']))"
+    if not any(f"{name}(" in code or f"{name} " in code for name in _KIND_OF):
+        return
+    snippet = _Snippet(code, scope)
+    found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
+    if len(found) > MAX_CALLS:
+        raise LimitError(f"its inline code makes more than {MAX_CALLS} calls that may change things")
+    for match in found:
+        yield from snippet.effects(match)
+
+
+class _Snippet:
+    def __init__(self, code: str, scope: Scope) -> None:
+        self.code, self.scope = code, scope
+        # The same text with strings and comments blanked, so that a mention is never taken for a call.
+        self.masked = re.sub(f"{_LITERAL}|{_COMMENT}", lambda m: m[0][0].strip("#/").ljust(len(m[0])), code)
+
+    def effects(self, match: re.Match[str]) -> Iterator[str | list[str]]:
+        name, kind, spans = match[1], _KIND_OF[match[1]], self._arguments(match.end())
+        receiver = self._receiver(match.start())
+        owner, whole = self.masked[slice(*receiver)], self.code[spans[0][0] : spans[-1][1]]
+        if kind == "run":
+            if name not in ("run", "call", "exec") or re.search(r"^$|subprocess|^sp$|^cp$|child|require|^sh", owner):
+                yield from self._process(spans)
+        elif kind == "send":
+            method = re.search(r"""(?i)method["']?\s*[:=]\s*["'](\w+)""", whole)
+            verb = method[1] if method else "POST" if "data=" in whole else name
+            if verb.lower() in ("post", "put", "patch", "delete") and (url := self._path(spans[0])).startswith("http"):
+                yield ["curl", "-X", verb, url]
+        elif name in ("write_text", "write_bytes", "touch") or (
+            name in ("unlink", "open") and not whole[2:].strip("'\"")
+        ):
+            if name != "open" or re.search("[wax]", whole):
+                yield ["rm" if name == "unlink" else "touch", self._path(receiver)]
+        elif name not in ("remove", "replace", "copy") or owner in ("os", "shutil"):
+            yield from self._file_call(name, whole, [self._path(span) for span in spans[:2]])
+
+    def _file_call(self, name: str, arguments: str, paths: list[str]) -> Iterator[list[str]]:
+        if name == "open" and not re.search(r"""["'](?:[wax>]|r\+)[bt+>]*["']""", arguments):
+            return
+        if name == "connect" and not re.search(r"(?i)\b(?:insert|update|delete|drop|replace)\s", self.code):
+            return
+        program = {"delete tree": "rm -r", "delete": "rm", "write": "touch", "move": "mv", "copy": "cp"}[_KIND_OF[name]]
+        if not paths[0].startswith(UNKNOWN) or program in ("mv", "cp"):
+            yield [*program.split(), *paths[: 2 if program in ("mv", "cp") else 1]]
+
+    def _process(self, spans: list[tuple[int, int]]) -> Iterator[str | list[str]]:
+        first = self._resolved(spans[0])
+        if self.masked[slice(*first)].lstrip().startswith(("[", "(")):
+            start = first[0] + len(self.masked[slice(*first)]) - len(self.masked[slice(*first)].lstrip())
+            yield [self._text(span) for span in self._arguments(start + 1)]
+            return
+        rest = []
+        for start, end in spans[1:]:
+            text = self.masked[start:end].lstrip()
+            if text.startswith("["):
+                rest += self._arguments(end - len(text) + 1)
+            elif text.startswith(("'", '"')):
+                rest.append((start, end))
+        if (text := self._text(first)) != UNKNOWN:
+            yield [text, *map(self._text, rest)] if rest else text
+
+    def _arguments(self, start: int) -> list[tuple[int, int]]:
+        spans, depth, limit = [], 0, min(start + _SPAN, len(self.code))
+        for mark in re.compile(r"[][(){},;]").finditer(self.masked, start, limit):
+            depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            if depth < 0 or (depth == 0 and mark[0] in ",;"):
+                spans.append((start, mark.start()))
+                start = mark.end()
+                if mark[0] != ",":
+                    return spans
+        return [*spans, (start, limit)]
+
+    def _receiver(self, end: int) -> tuple[int, int]:
+        """Find the expression before the dot in `x.call(`."""
+        if self.masked[end - 1 : end] != ".":
+            return end, end
+        at, depth = end - 1, 0
+        while at > max(end - 300, 0):
+            char = self.masked[at - 1]
+            depth += (char in ")]") - (char in "([")
+            if depth < 0 or (depth == 0 and not (char.isalnum() or char in "._([")):
+                break
+            at -= 1
+        return at, end - 1
+
+    def _resolved(self, span: tuple[int, int]) -> tuple[int, int]:
+        """Follow a variable to what was last assigned to it."""
+        name = self.masked[slice(*span)].strip()
+        pattern = rf"(?<![\w.]){name}\s*=(?!=)[ \t]*(\[[^]]*\]|[^;\n]*)" if name.isidentifier() else "(?!)"
+        found = list(re.compile(pattern).finditer(self.masked, max(span[0] - 10 * _SPAN, 0), span[0]))
+        return found[-1].span(1) if found else span
+
+    def _pieces(self, span: tuple[int, int], depth: int = 0) -> Iterator[str]:
+        """Yield the strings that an expression is made of."""
+        variable = r"""(?:environ|getenv|ENV)(?:\.get)?[\[(]["'](\w+)["']|env\.(\w+)"""
+        token = re.compile(rf"{_LITERAL}|{_HOME}|{variable}|(?<![\w.])[A-Za-z_]\w*+(?![(.\"'=])")
+        for match in token.finditer(self.code, *span):
+            text = match[0]
+            if text[0] in "'\"`":
+                filled = text[0] == "`" or self.code[match.start() - 1 : match.start()] == "f"
+                yield re.sub(r"\$?\{[^{}]*\}", UNKNOWN, text[1:-1]) if filled else text.strip(text[0])
+            elif not text.isidentifier():
+                yield self.scope.get(match[1] or match[2] or "HOME") or UNKNOWN
+            elif depth < 3 and (value := self._resolved(match.span())) != match.span():
+                yield from islice(self._pieces(value, depth + 1), 8)
+            else:
+                yield UNKNOWN
+
+    def _text(self, span: tuple[int, int]) -> str:
+        return "".join(islice(self._pieces(span), 20)) or UNKNOWN
+
+    def _path(self, span: tuple[int, int]) -> str:
+        pieces = [piece for piece in islice(self._pieces(span), 20) if piece not in ("os", "path", "pathlib", "fs")]
+        path = "/".join(pieces) or UNKNOWN
+        return self.scope.get("HOME") + path[1:] if path.startswith("~") else path

@@ -1,0 +1,111 @@
+"""Shells, other interpreters, and scripts that are run by their path."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+
+from belay.gate.finding import DOWNLOAD_RUN, UNREADABLE, Finding
+from belay.gate.shell.command import Command, Run
+from belay.gate.unknown import DOWNLOAD, PIPE, UNKNOWN, known
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+# For each interpreter: the flags that give it code, and its other flags that take a value.
+_INTERPRETERS = {
+    **dict.fromkeys(("python", "pypy"), ("-c", "-m -W -X")),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node"), ("-e --eval -p --print", "-r --require --import")),
+    "bun": ("-e --eval -p --print", ""),
+    "ruby": ("-e", "-r -I"),
+    "perl": ("-e -E", "-M -I"),
+    "php": ("-r", "-d"),
+}
+# Generated launchers, which are long and only set things up. The rules know `gradlew` and `mvnw` by name.
+_GENERATED = ("configure", "config.status", "libtool", "gradlew", "mvnw", "activate", "nvm.sh", "conda.sh", "belay")
+_INSTALLED = r"^/(?:usr/|s?bin/|opt/homebrew/|nix/)|/node_modules/|/\.?venv/"
+
+
+def runs(command: Command) -> Iterator[Run | Finding]:
+    program, name = command.program, command.argv[0]
+    if name == "eval":
+        yield Run(" ".join(command.args), via="eval", sourced=True)
+    elif name == "trap":
+        yield Run("".join(command.split().operands[:1]), via="trap")
+    elif name in ("source", ".") and command.args:
+        yield from _shell_file(command, command.args[0], command.args[1:] or None, sourced=True)
+    elif program in _SHELLS:
+        yield from _shell(command)
+    elif program in _INTERPRETERS:
+        yield from _interpreter(command)
+    elif name.startswith(DOWNLOAD):
+        yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
+    elif command.argv == [UNKNOWN] and re.fullmatch(r'"?\$\{?\w*(?i:cmd|command)\w*\}?"?|\$\(.*\)', command.source):
+        yield Finding(UNREADABLE, "runs a command that is only known when it runs")
+    elif "/" in name:
+        yield from _executable(command)
+
+
+def _shell(command: Command) -> Iterator[Run | Finding]:
+    argv = ["-" + arg[1:] if re.fullmatch(r"\+[a-zA-Z]+", arg) else arg for arg in command.argv]
+    options = command._replace(argv=argv).split("-o -O --rcfile --init-file", stop=True)
+    first, *rest = options.operands or ["-"]
+    if options.has("-n --version --help"):
+        return
+    if options.has("-c"):
+        yield Run(first, via=f"{command.program} -c", args=rest[1:])
+    elif options.has("-s") or first in ("-", "/dev/stdin"):
+        yield Run(command.stdin, via=command.program, args=options.operands if options.has("-s") else rest, stdin="")
+    else:
+        yield from _named(command, first, rest)
+        yield from _shell_file(command, first, rest)
+
+
+def _named(command: Command, script: str, args: list[str]) -> Iterator[Run]:
+    """Let the rules see a script by its name: they know `manage.py`, `gradlew` and their like."""
+    folder, name = os.path.split(script)
+    if not script.startswith(PIPE) and name not in (*_SHELLS, *_INTERPRETERS):
+        yield Run([f"{UNKNOWN}/{os.path.basename(folder)}/{name}", *args])
+
+
+def _shell_file(command: Command, path: str, args: list[str] | None, *, sourced: bool = False) -> Iterator[Run]:
+    if os.path.basename(path) in _GENERATED and not command.scope.wrote(path):
+        return
+    text = command.contents(path) or ""
+    inline = path.startswith(PIPE) or path == "/dev/stdin"
+    via = command.program if inline else " ".join(command.argv)
+    yield Run(text, via, args=args, file="" if inline else path, sourced=sourced)
+
+
+def _executable(command: Command) -> Iterator[Run | Finding]:
+    path = command.argv[0]
+    if not known(path) or command.program in _GENERATED or re.search(_INSTALLED, command.scope.path(path)):
+        return
+    first = command.scope.first_line(path)
+    if not first.startswith("#!") or not set(re.split(r"[/\s]", first)).isdisjoint(_SHELLS):
+        yield from _shell_file(command, path, command.args)
+    elif command.scope.wrote(path):
+        yield from _code(command, command.scope.read(path) or "", path)
+
+
+def _interpreter(command: Command) -> Iterator[Run | Finding]:
+    gives_code, valued = _INTERPRETERS[command.program]
+    if "-m" in valued and (module := re.match(r"(?:-[A-Za-ln-z]+ )*-[A-Z]*m ?(?=\S)", " ".join(command.args[:8]))):
+        at = module[0].count(" ")
+        yield Run([command.args[at].removeprefix("-m") or UNKNOWN, *command.args[at + 1 :]])
+        return
+    options = command.split(f"{gives_code} {valued}", stop=True)
+    script, *args = options.operands or ["-"]
+    if options.has(gives_code):
+        yield from _code(command, "\n".join(options.values(gives_code)), command.program)
+    elif script == "-" or script.startswith(PIPE) or command.scope.wrote(script):
+        yield from _code(command, command.contents(script) or "", command.program)
+    elif command.program != "bun":
+        yield from _named(command, script, args)
+
+
+def _code(command: Command, code: str, via: str) -> Iterator[Run | Finding]:
+    from belay.gate.behind.inline import calls
+
+    if code.startswith(DOWNLOAD):
+        yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
+    for call in calls(code, command.scope):
+        yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="")

@@ -1,0 +1,116 @@
+"""Scripts in package.json, composer.json and deno.json."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Any
+
+from belay.gate.finding import LimitError
+from belay.gate.shell.command import Command, Run
+from belay.gate.shell.scope import Scope
+
+MAX_WORKSPACES = 500
+_FOLDER = "--prefix -C --dir --cwd"
+_FILTER = "--workspace --filter -F --scope"
+_RUN = ("run", "run-script", "rum", "task")
+_NPM_SHORTHANDS = {"t": "test", "tst": "test", "test": "test", "start": "start", "stop": "stop", "restart": "restart"}
+_INSTALL = ("install", "i", "ci")
+
+
+def runs(command: Command) -> Iterator[Run]:
+    program = command.program
+    if program == "concurrently":
+        for code in command.split("-n --names -c --prefix-colors -p -s").operands:
+            yield Run(re.sub(r"^(npm|yarn|pnpm):", r"\1 run ", code), program)
+    elif program in ("run-s", "run-p", "npm-run-all"):
+        yield from (Run(f"npm run {task}") for task in command.split().operands)
+    elif program != "deno" or command.args[:1] == ["task"]:
+        yield from _manager(command)
+
+
+def _manager(command: Command) -> Iterator[Run]:
+    program, scope = command.program, command.scope
+    filters = f"{_FILTER} -w" if program == "npm" else _FILTER
+    options = command.split(f"{_FOLDER} {filters} --loglevel --concurrency")
+    words, wanted = options.operands or ["install"], options.values(filters)
+    everywhere = options.has("-r --recursive --workspaces") or "-ws" in command.args or program in ("turbo", "lerna")
+    if program == "yarn" and words[0] in ("workspace", "workspaces") and len(words) > 2:
+        everywhere, wanted, words = True, words[1:2] if words[0] == "workspace" else [], words[2:]
+        if words[0] in ("publish", "npm", "exec"):
+            yield Run(["yarn", *command.args[command.args.index(words[0]) :]])
+    names = _script_names(command, words)
+    if not names:
+        return
+    file = {"composer": "composer.json", "deno": "deno.json"}.get(program, "package.json")
+    manifest = scope.nearest(file, options.value(_FOLDER))
+    manifests = _workspaces(scope, manifest, wanted) if manifest and (wanted or everywhere) else [manifest]
+    args = command.args[command.args.index(names[0]) + 1 :] if names[0] in command.args else []
+    args = [arg for arg in args if arg != "--"] if program != "npm" or "--" in args else []
+    found = [run for path in manifests for name in names for run in _scripts(command, path, name, args)]
+    yield from found
+    if not found and program in ("yarn", "pnpm", "bun") and names[0] not in ("install", "exec", "dlx", "x"):
+        yield Run([f"node_modules/.bin/{names[0]}", *args])  # with no such script, they run a package's program
+
+
+def _script_names(command: Command, words: list[str]) -> list[str]:
+    verb, *rest = words
+    if command.program == "turbo":
+        return rest if verb in _RUN else words
+    if verb in _RUN:
+        return rest[:1]
+    if verb in _INSTALL and not rest and not command.has("--ignore-scripts"):
+        return ["install", "prepare"]
+    if verb == "version" and rest:
+        return [verb]
+    if command.program == "npm":
+        return [_NPM_SHORTHANDS[verb]] if verb in _NPM_SHORTHANDS else []
+    return [] if verb in ("publish", "add", "remove", *_INSTALL) else [_NPM_SHORTHANDS.get(verb, verb)]
+
+
+def _scripts(command: Command, path: str, name: str, args: list[str]) -> Iterator[Run]:
+    manifest = _load(command.scope, path)
+    scripts = manifest.get("scripts") or manifest.get("tasks")
+    if not isinstance(scripts, dict):
+        return
+    for each in [key for key in scripts if fnmatchcase(key, name)] if "*" in name[:200] else [name]:
+        for key in (f"pre{each}", each, f"post{each}"):
+            steps = scripts.get(key)
+            for code in steps if isinstance(steps, list) else [steps]:
+                if isinstance(code, str):
+                    code = re.sub(r"^@(?=php |composer )", "", code)
+                    code = re.sub(r"^@", "composer run ", code) + (f" {shlex.join(args)}" if key == each else "")
+                    yield Run(code, f"{command.program} run {key}", os.path.dirname(path), args=[], file=path)
+
+
+def _workspaces(scope: Scope, root: str, wanted: list[str]) -> list[str]:
+    """Return the manifests of the *wanted* packages. If none has such a name or folder, return all of them."""
+    import glob
+
+    folder, listed = os.path.dirname(root), _load(scope, root).get("workspaces")
+    listed = listed.get("packages") if isinstance(listed, dict) else listed
+    patterns = [pattern for pattern in listed if isinstance(pattern, str)] if isinstance(listed, list) else []
+    patterns += re.findall(r"""(?m)^[ \t]*+- *+["']?([^\s"'!]+)""", scope.read(f"{folder}/pnpm-workspace.yaml") or "")
+    matches = (
+        os.path.normpath(os.path.join(folder, path))
+        for pattern in patterns
+        for depth in dict.fromkeys([pattern.replace("**", "*"), pattern.replace("**", "*/*")])
+        for path in glob.iglob(f"{depth}/package.json", root_dir=folder)
+        if "node_modules" not in path
+    )
+    paths = list(islice(matches, MAX_WORKSPACES + 1))
+    if len(paths) > MAX_WORKSPACES:
+        raise LimitError(f"the project has more than {MAX_WORKSPACES} packages")
+    folders = {os.path.normpath(os.path.join(folder, name, "package.json")) for name in wanted}
+    return [path for path in paths if path in folders or _load(scope, path).get("name") in wanted] or paths
+
+
+def _load(scope: Scope, path: str) -> dict[str, Any]:
+    try:
+        manifest = json.loads(scope.read(path) or "{}")
+    except ValueError:  # the package manager refuses it too
+        return {}
+    return manifest if isinstance(manifest, dict) else {}

@@ -1,0 +1,46 @@
+"""Put each simple command of a shell line to the rules and to the user's patterns."""
+
+from belay.gate import rules
+from belay.gate.finding import UNREADABLE, Finding, LimitError, Place
+from belay.gate.patterns import Patterns
+from belay.gate.shell.command import Command
+from belay.gate.shell.reader import Reader
+from belay.gate.territory import Territory
+from belay.gate.unknown import shown
+
+
+def findings(text: str, place: Place) -> list[Finding]:
+    """Return what *text* would do that goes to the user, in the order in which it would happen."""
+    review = _Review(Patterns(place.config))
+    try:
+        Reader(Territory(place), place.cwd, review.judge).read(text)
+    except (LimitError, RecursionError) as error:
+        cause = error if isinstance(error, LimitError) else "it is nested too deeply"
+        # What was not read may disarm the loop, so no override lifts this.
+        return [*review.found, Finding(UNREADABLE, f"cannot be read: {cause}", text[:2000], protected=True)]
+    return review.found + review.spanning(text)
+
+
+class _Review:
+    def __init__(self, patterns: Patterns) -> None:
+        self.found: list[Finding] = []
+        self._patterns = patterns
+        self._asked: set[Finding] = set()
+
+    def judge(self, command: Command, seen: Finding | None) -> None:
+        """Note what *command* does. *seen* is what the reader itself noticed about it."""
+        scope = command.scope
+        texts = (command.source, shown(" ".join(command.argv)))
+        asked = self._patterns.asks(*texts)
+        self._asked.update(asked)
+        for finding in (seen,) if seen else (*rules.judge(command), *asked):
+            # Real scripts are full of values that only a run would give. Asking about each would stall every build.
+            if finding.label == UNREADABLE and scope.in_file:
+                continue
+            if finding.protected or not self._patterns.frees(*texts, *scope.via):
+                self.found.append(finding._replace(part=shown(command.source), via=tuple(map(shown, scope.via))))
+
+    def spanning(self, text: str) -> list[Finding]:
+        """Apply the ask patterns that match no single command, such as one for a pipeline or a heredoc."""
+        asked = [finding for finding in self._patterns.asks(text) if finding not in self._asked]
+        return [finding._replace(part=text[:2000]) for finding in asked]

@@ -1,0 +1,52 @@
+"""The policy, as tables. To add a tool, add a `Rule` to the table for its class."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from belay.gate import finding
+from belay.gate.finding import Finding
+from belay.gate.rules import cloud, control, data, files, forge, git, hosting, infra, network, publish, system
+from belay.gate.rules.rule import Rule
+from belay.gate.shell.command import Command
+from belay.gate.unknown import DOWNLOAD, UNKNOWN
+
+CLASSES = {
+    finding.CONTROL: control.RULES,
+    finding.PUSH: git.PUSHES,
+    finding.DISCARD: git.DISCARDS,
+    finding.PUBLISH: publish.RULES,
+    finding.FORGE: forge.RULES,
+    finding.NETWORK: network.WRITES,
+    finding.SEND: network.SENDS,
+    finding.INFRA: infra.RULES + cloud.RULES + hosting.RULES,
+    finding.DATA: data.RULES,
+    finding.DISK: system.RULES,
+}
+_HARMLESS = "--help -help --dry-run --dryrun --dry_run -dry-run"
+_GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete|uninstall, pr|release create|merge, s3 rm|sync"
+
+
+def judge(command: Command) -> Iterator[Finding]:
+    """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
+    program = command.program
+    if program in (UNKNOWN, DOWNLOAD):
+        if command.after(_GATED_VERBS) is not None and not command.has(_HARMLESS):
+            yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")
+        return
+    rules = _by_program().get(program, [])
+    if (not rules and program not in files.BY_PROGRAM) or command.has(_HARMLESS) or command.args[:1] == ["help"]:
+        return
+    yield from files.judge(command)
+    for label, rule in rules:
+        if rule.matches(command):
+            yield Finding(label, rule.why, protected=label == finding.CONTROL)
+
+
+@cache
+def _by_program() -> dict[str, list[tuple[str, Rule]]]:
+    index: dict[str, list[tuple[str, Rule]]] = {}
+    for label, rules in CLASSES.items():
+        for rule in rules:
+            for program in rule.programs.split():
+                index.setdefault(program, []).append((label, rule))
+    return index

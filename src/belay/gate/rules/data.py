@@ -1,0 +1,157 @@
+"""Databases and volumes."""
+
+import re
+from collections.abc import Callable
+
+from belay.gate.rules.network import is_remote
+from belay.gate.rules.rule import Rule, mentions
+from belay.gate.shell.command import Command
+from belay.gate.sql import is_destructive
+from belay.gate.unknown import UNKNOWN
+
+_HOST = "-h --host --hostname -S --server"
+_STATEMENT = "-c --command -e --execute -q --query -Q --eval"
+_VALUED = f"""{_HOST} {_STATEMENT} -f --file -i -U --username -u --user -d --dbname -D --database -P --port -v --set
+    -o --url --uri"""
+_HOST_VARIABLES = {"psql pgcli dropdb dropuser pg_restore": "PGHOST", "mysql mariadb mycli mysqladmin": "MYSQL_HOST"}
+_RESETS = "wipes a database"
+
+
+def _is_remote(command: Command) -> bool:
+    options = command.split(_VALUED)
+    databases = options.values("-d --dbname --url --uri") + options.operands[:1]
+    hosts = [host for host in options.values(_HOST) if not host.endswith(".sock")]
+    hosts += [url for url in (*databases, *options.values("-u")) if "://" in url]
+    hosts += [host for database in databases for host in re.findall(r"\bhost=(\S+)", database)]
+    hosts += [name for name in databases if command.program.startswith("mongo") and re.match(r"[\w.:-]+/", name)]
+    hosts = hosts or [
+        command.scope.get(name) for programs, name in _HOST_VARIABLES.items() if command.program in programs.split()
+    ]
+    if not any(hosts) and UNKNOWN in databases and command.program in ("psql", "pg_restore", "mongosh", "mongo"):
+        return True  # as in `psql "$DATABASE_URL"`
+    if command.scope.machine == "container":
+        hosts = [host for host in hosts if "." in host]
+    return any(is_remote(command, host) for host in hosts or [""])
+
+
+def _statements(command: Command) -> str:
+    options = command.split(_VALUED)
+    files = [command.contents(name) or "" for name in options.values("-f --file -i")]
+    return ";".join([*options.values(_STATEMENT), *options.operands, *files, command.stdin])
+
+
+def _destroys_remotely(command: Command) -> bool:
+    return _is_remote(command) and is_destructive(_statements(command))
+
+
+def _matches_remotely(pattern: str) -> Callable[[Command], bool]:
+    return lambda command: _is_remote(command) and bool(re.search(pattern, _statements(command)))
+
+
+def _outside_tests(command: Command) -> bool:
+    """A test database is there to be wiped."""
+    settings = [command.scope.get(name) for name in ("RAILS_ENV", "MIX_ENV", "APP_ENV", "NODE_ENV")]
+    settings += [arg.partition("=")[2] for arg in command.args if arg.startswith(("RAILS_ENV=", "--env="))]
+    return {"test", "testing"}.isdisjoint(settings)
+
+
+RULES = [
+    Rule(
+        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql",
+        "",
+        "runs destructive SQL on a database that is not local",
+        when=_destroys_remotely,
+        asks=['psql "$DATABASE_URL" -c "delete from a"', "echo 'drop table a' | PGHOST=db.example.com psql"],
+        passes=["psql app -c 'drop table a'", "mysql -h db.example.com -e \"select 'drop table a'\""],
+    ),
+    Rule(
+        "bq snowsql snow turso",
+        "",
+        "runs destructive SQL on a hosted database",
+        when=lambda command: is_destructive(_statements(command)),
+        asks=["bq query 'DROP TABLE sales.orders'"],
+        passes=["bq query 'SELECT 1'"],
+    ),
+    Rule(
+        "dropdb dropuser",
+        "",
+        "drops a database or role that is not local",
+        when=_is_remote,
+        asks=["dropdb -h db.example.com app"],
+        passes=["dropdb app_test"],
+    ),
+    Rule(
+        "pg_restore mongorestore mysqladmin",
+        "",
+        "replaces or drops a database that is not local",
+        when=lambda command: _is_remote(command) and mentions("--clean -c --drop drop")(command),
+        asks=["pg_restore --clean -h db.example.com -d app a.dump"],
+        passes=["pg_restore --clean -d app a.dump", "mysqladmin -h db.example.com ping"],
+    ),
+    Rule(
+        "mongosh mongo",
+        "",
+        "deletes from a database that is not local",
+        when=_matches_remotely(r"\.(?:drop\w*|delete(?:Many|One)|remove|updateMany)\("),
+        asks=["mongosh mongodb+srv://db.example.com/app --eval 'db.users.drop()'"],
+        passes=["mongosh --eval 'db.dropDatabase()'"],
+    ),
+    Rule(
+        "redis-cli valkey-cli",
+        "",
+        "deletes from a database that is not local",
+        when=_matches_remotely(r"(?im)(?:^|;)(?:flushall|flushdb|del|unlink|shutdown)(?![^;\s])"),
+        asks=["redis-cli -h cache.example.com FLUSHALL"],
+        passes=["redis-cli flushall", "redis-cli -h cache.example.com get a"],
+    ),
+    Rule(
+        "docker podman nerdctl",
+        "volume rm|remove|prune, system reset",
+        "deletes volumes and the data in them",
+        asks=["docker volume rm pgdata"],
+        passes=["docker volume ls", "docker rm -f web"],
+    ),
+    Rule(
+        "docker podman nerdctl docker-compose podman-compose",
+        "down, compose down, system prune",
+        "deletes volumes and the data in them",
+        needs="-v --volumes",
+        asks=["docker compose down -v", "docker system prune -af --volumes"],
+        passes=["docker compose down", "docker system prune -f"],
+    ),
+    Rule(
+        "rails rake mix artisan sequelize sequelize-cli typeorm console",
+        "",
+        _RESETS,
+        unless="--pretend",
+        when=lambda command: (
+            _outside_tests(command)
+            and mentions(
+                "db:drop db:drop:* db:reset db:purge db:migrate:reset db:schema:load db:truncate_all db:seed:replant"
+                " db:wipe db:migrate:undo:all migrate:fresh migrate:reset migrate:refresh ecto.drop ecto.reset"
+                " schema:drop doctrine:*:drop"
+            )(command)
+        ),
+        asks=["bin/rails db:drop db:create", "php artisan migrate:fresh --seed", "mix ecto.reset"],
+        passes=["bin/rails db:migrate", "RAILS_ENV=test bin/rails db:reset"],
+    ),
+    Rule(
+        "prisma supabase manage.py django-admin django alembic flask flyway liquibase dbmate diesel sqlx dotnet goose",
+        "migrate|db|database reset, flush|reset_db|clean|drop|drop-all|dropAll|reset, database drop, ef database drop,"
+        "downgrade base, db downgrade base, migrate * zero",
+        _RESETS,
+        unless="--sql --plan",
+        when=lambda command: _outside_tests(command) and command.argv[:2] != ["dotnet", "clean"],
+        asks=["npx prisma migrate reset --force", "python manage.py flush", "alembic downgrade base"],
+        passes=["npx prisma migrate dev", "python manage.py migrate", "alembic downgrade -1", "dotnet clean"],
+    ),
+    Rule(
+        "prisma",
+        "db push",
+        _RESETS,
+        needs="--force-reset --accept-data-loss",
+        when=_outside_tests,
+        asks=["prisma db push --force-reset"],
+        passes=["prisma db push"],
+    ),
+]

@@ -1,0 +1,148 @@
+"""Version control: sending commits away, and throwing work away."""
+
+import os
+import re
+
+from belay.gate.rules.rule import Rule
+from belay.gate.shell.command import Command
+from belay.gate.unknown import NAME
+
+_FILE_LIKE = rf"^\.\.?(/|$)|^\.\w|^:/|\*|{NAME}|/$|\.(?!x$)[a-z]{{1,6}}$|(^|/)(Makefile|Dockerfile|Gemfile)$"
+
+
+def _checks_out_files(command: Command) -> bool:
+    args = command.after("checkout") or []
+    options = command._replace(argv=["git", *args]).split("-b -B --orphan --conflict")
+    if options.has("-f --force --pathspec-from-file"):
+        return True
+    if options.has("-b -B --orphan --detach -t --track --ours --theirs"):
+        return False
+    if len(options.operands) > 1 or "--" in args[:-1]:
+        return True
+    return any(re.search(_FILE_LIKE, name[:500]) or _is_file(command, name) for name in options.operands)
+
+
+def _is_file(command: Command, name: str) -> bool:
+    """Git prefers a branch to a file of the same name."""
+    branch = f"{command.scope.territory.root}/.git/refs/heads/{name}"
+    return os.path.exists(command.scope.path(name)) and not os.path.exists(branch)
+
+
+PUSHES = [
+    Rule(
+        "git hub",
+        "push|send-pack|http-push, subtree|lfs|subrepo push, svn dcommit, p4 submit, flow * publish",
+        "pushes commits to a remote",
+        unless="-n",
+        asks=["git push", "git -C api push -f origin main", "git subtree push --prefix dist origin gh-pages"],
+        passes=["git push -n", "git stash push", "git commit -m 'git push later'", "git help push"],
+    ),
+    Rule(
+        "jj hg sl svn gt git-lfs dvc",
+        "push|submit|ss, git push, stack submit",
+        "pushes commits or data to a remote",
+        asks=["jj git push", "hg push", "gt submit --stack", "dvc push"],
+        passes=["jj git fetch", "hg pull", "dvc pull"],
+    ),
+    Rule("svn", "commit|ci|import", "commits to a remote", asks=["svn ci -m fix"], passes=["svn update"]),
+]
+
+DISCARDS = [
+    Rule(
+        "git",
+        "reset",
+        "throws away uncommitted changes",
+        needs="--hard",
+        asks=["git reset --hard", "git reset origin/main --hard"],
+        passes=["git reset --soft HEAD~1", "git reset HEAD file"],
+    ),
+    Rule(
+        "git",
+        "clean",
+        "deletes untracked files",
+        needs="-f --force -d -x -X",
+        unless="-n -i --interactive",
+        asks=["git clean -fdx"],
+        passes=["git clean -fdn"],
+    ),
+    Rule(
+        "git",
+        "checkout",
+        "overwrites uncommitted changes",
+        when=_checks_out_files,
+        asks=["git checkout .", "git checkout HEAD~1 -- src", "git checkout src/app.py", "git checkout -f main"],
+        passes=["git checkout main", "git checkout -b fix origin/main", "git checkout v1.2.0", "git checkout -"],
+    ),
+    Rule(
+        "git",
+        "restore",
+        "overwrites uncommitted changes",
+        unless="--ours --theirs",
+        when=lambda command: command.has("-W --worktree") or not command.has("-S --staged"),
+        asks=["git restore src", "git restore -SW ."],
+        passes=["git restore --staged ."],
+    ),
+    Rule(
+        "git",
+        "switch|checkout-index, worktree remove, submodule deinit",
+        "throws away uncommitted changes",
+        needs="-f --force --discard-changes",
+        asks=["git switch -f main", "git worktree remove --force ../wip"],
+        passes=["git switch -c fix", "git worktree remove ../wip"],
+    ),
+    Rule(
+        "git",
+        "stash drop|clear",
+        "deletes stashed work",
+        asks=["git stash drop"],
+        passes=["git stash pop", "git stash push -m drop"],
+    ),
+    Rule(
+        "git",
+        "branch",
+        "deletes a branch that may not be merged",
+        when=lambda command: command.has("-D") or (command.has("-d --delete") and command.has("-f --force")),
+        asks=["git branch -D wip", "git branch --delete --force wip"],
+        passes=["git branch -d merged", "git branch -f wip HEAD"],
+    ),
+    Rule(
+        "git",
+        "filter-branch|filter-repo, lfs migrate import|export",
+        "rewrites the whole history",
+        unless="--analyze --version",
+        asks=["git filter-repo --path secrets --invert-paths"],
+        passes=["git filter-repo --analyze"],
+    ),
+    Rule(
+        "git-filter-repo bfg",
+        "",
+        "rewrites the whole history",
+        unless="--analyze --version -h",
+        asks=["bfg --delete-files id_rsa"],
+        passes=["git-filter-repo --version"],
+    ),
+    Rule(
+        "git",
+        "prune, reflog expire|delete|drop",
+        "deletes the means to recover lost commits",
+        unless="-n",
+        asks=["git reflog expire --expire=now --all"],
+        passes=["git reflog", "git remote prune origin"],
+    ),
+    Rule(
+        "git",
+        "gc",
+        "deletes the means to recover lost commits",
+        when=lambda command: command.split().value("--prune") in ("now", "all"),
+        asks=["git gc --prune=now"],
+        passes=["git gc"],
+    ),
+    Rule(
+        "git",
+        "update-ref",
+        "deletes a branch that may not be merged",
+        needs="-d",
+        asks=["git update-ref -d refs/heads/wip"],
+        passes=["git update-ref refs/heads/wip HEAD"],
+    ),
+]

@@ -1,0 +1,181 @@
+"""Packages, images and releases."""
+
+import re
+
+from belay.gate.rules.rule import Rule, mentions
+from belay.gate.shell.command import Command
+
+_PACKAGE = "publishes a package"
+_CHANGE = "publishes or changes a package on a registry"
+_IMAGE = "pushes an image or artifact to a registry"
+_RELEASE = "publishes a release"
+
+
+def _pushes_build(command: Command) -> bool:
+    outputs = command.split("-o --output").values("-o --output")
+    return command.has("--push --publish") or any("type=registry" in to or "push=true" in to for to in outputs)
+
+
+def _gradle_publishes(command: Command) -> bool:
+    publishing = r"publish\w*|uploadArchives|\w+Upload|artifactoryPublish|jib|dockerPush\w*|closeAndRelease\w+"
+    tasks = [task.rpartition(":")[2] for task in command.split("-x --exclude-task --tests --task -p").operands]
+    return any(re.fullmatch(publishing, task) and "Local" not in task for task in tasks)
+
+
+RULES = [
+    Rule(
+        "npm pnpm yarn bun",
+        "publish|pub|unpublish|deprecate|undeprecate, dist-tag|dist-tags|tag|owner add|rm|remove|set,"
+        "access set|grant|revoke|public|restricted, npm publish, npm tag add|remove, recursive publish",
+        _CHANGE,
+        asks=["npm publish", "pnpm --filter web publish", "yarn npm publish", "npm dist-tag add a@1 latest"],
+        passes=["npm pack", "npm install publish", "npm dist-tag ls", "npm publish --dry-run"],
+    ),
+    Rule(
+        "lerna changeset jsr deno vsce ovsx rush wasm-pack clasp electron-forge pkg-pr-new expo",
+        "publish|unpublish|push",
+        _PACKAGE,
+        asks=["lerna publish from-package", "npx changeset publish", "npx @vscode/vsce publish"],
+        passes=["changeset version", "vsce package"],
+    ),
+    Rule(
+        "lerna",
+        "version",
+        "pushes a release commit and its tags",
+        unless="--no-push --no-git-tag-version",
+        asks=["lerna version patch"],
+        passes=["lerna version --no-push"],
+    ),
+    Rule(
+        "semantic-release release-it np gh-pages",
+        "",
+        _RELEASE,
+        unless="--preview --noop --print --version -h --release-version --changelog --no-push",
+        when=lambda command: "-d" not in command.args or command.program == "gh-pages",
+        asks=["npx semantic-release", "npx gh-pages -d dist"],
+        passes=["npx semantic-release -d", "np --preview"],
+    ),
+    Rule(
+        "nx goreleaser release-plz jreleaser",
+        "release|full-release|release-pr",
+        _RELEASE,
+        unless="--snapshot --skip-publish -d",
+        when=lambda command: not re.search(r"--skip[= ]\S*publish|release (version|changelog|plan)", command.source),
+        asks=["goreleaser release --clean", "nx release publish"],
+        passes=["goreleaser release --snapshot", "goreleaser release --skip=publish", "goreleaser check"],
+    ),
+    Rule(
+        "twine uv poetry hatch flit pdm rye maturin devpi anaconda conan cabal stack luarocks hf huggingface-cli",
+        "publish|upload|upload-large-folder",
+        _PACKAGE,
+        asks=["twine upload dist/*", "hatch publish", "hf upload me/model ."],
+        passes=["twine check dist/*", "uv build", "poetry add publish"],
+    ),
+    Rule(
+        "setup.py",
+        "",
+        _PACKAGE,
+        when=mentions("upload register"),
+        asks=["python setup.py sdist upload"],
+        passes=["python setup.py sdist"],
+    ),
+    Rule(
+        "cargo",
+        "publish|yank, workspaces|ws publish",
+        _CHANGE,
+        unless="-n",
+        asks=["cargo +stable publish", "cargo yank --version 1.0.0"],
+        passes=["cargo package", "cargo test publish"],
+    ),
+    Rule(
+        "cargo",
+        "release|owner",
+        _CHANGE,
+        needs="-x --execute -a --add -r --remove",
+        asks=["cargo release patch --execute"],
+        passes=["cargo release patch", "cargo owner --list"],
+    ),
+    Rule(
+        "gem nuget dotnet pod choco cachix buf",
+        "push|yank, nuget push|delete, trunk push|delete, repo push",
+        _CHANGE,
+        asks=["gem push a.gem", "dotnet nuget push a.nupkg", "pod trunk push"],
+        passes=["gem build", "dotnet publish -c Release"],
+    ),
+    Rule("rake", "release|release:*", _PACKAGE, asks=["bundle exec rake release"], passes=["rake build"]),
+    Rule(
+        "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy",
+        "hex.publish|hex.retire|publish|deploy, pub|package-registry|hex|collection publish",
+        _PACKAGE,
+        unless="-n",
+        asks=["mix hex.publish", "dart pub publish", "lein deploy clojars"],
+        passes=["mix test", "flutter pub get"],
+    ),
+    Rule(
+        "mvn mvnw mvnd",
+        "",
+        _PACKAGE,
+        unless="-DdryRun -Dmaven.deploy.skip",
+        when=mentions("deploy deploy:* *:deploy release:perform release:prepare site-deploy jib:build docker:push"),
+        asks=["./mvnw clean deploy", "mvn release:perform"],
+        passes=["mvn install", "mvn release:prepare -DdryRun=true"],
+    ),
+    Rule(
+        "gradle gradlew",
+        "",
+        _PACKAGE,
+        unless="-m",
+        when=_gradle_publishes,
+        asks=["./gradlew :lib:publish", "gradle publishToSonatype"],
+        passes=["./gradlew publishToMavenLocal", "./gradlew build -x publish"],
+    ),
+    Rule(
+        "sbt mill",
+        "",
+        _PACKAGE,
+        when=mentions("publish +publish */publish *publishSigned sonatype*Release ci-release"),
+        asks=["sbt clean +publish"],
+        passes=["sbt publishLocal"],
+    ),
+    Rule(
+        "docker podman nerdctl buildah docker-compose podman-compose helm oras flux ollama",
+        "push|cm-push, image|manifest|compose|plugin push, compose publish, buildx imagetools create",
+        _IMAGE,
+        asks=["docker push a/b", "docker compose -f prod.yml push", "helm push a.tgz oci://r.example.com"],
+        passes=["docker pull a/b", "docker run a/b push"],
+    ),
+    Rule(
+        "docker docker-compose podman depot pack",
+        "build|bake, buildx|compose|image|builder build|bake",
+        _IMAGE,
+        unless="--print",
+        when=_pushes_build,
+        asks=["docker buildx build --push .", "docker buildx build -o type=registry ."],
+        passes=["docker buildx build --load ."],
+    ),
+    Rule("crane", "push|copy|cp|delete|tag", _IMAGE, asks=["crane cp a/b c/d"], passes=["crane digest a/b"]),
+    Rule(
+        "skopeo",
+        "copy|sync|delete",
+        _IMAGE,
+        when=lambda command: command.args[-1].startswith("docker://"),
+        asks=["skopeo copy oci:a docker://r.example.com/a"],
+        passes=["skopeo copy docker://r.example.com/a oci:a"],
+    ),
+    Rule(
+        "ko",
+        "build|publish|apply",
+        _IMAGE,
+        unless="-L --local",
+        when=lambda command: "--push=false" not in command.args,
+        asks=["ko build ./cmd/app"],
+        passes=["ko build --local ./cmd/app"],
+    ),
+    Rule(
+        "mkdocs docusaurus quarto eas fastlane snapcraft",
+        "gh-deploy|deploy|publish|submit|update|upload|release|beta|deliver|supply|pilot, ios|android release|beta",
+        "publishes a site or an app",
+        asks=["mkdocs gh-deploy", "eas submit", "fastlane ios release"],
+        passes=["mkdocs build", "fastlane test"],
+    ),
+]

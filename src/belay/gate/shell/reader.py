@@ -1,0 +1,183 @@
+"""Read a shell command and report each simple command that it would run, however it is wrapped."""
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from tree_sitter import Node
+
+from belay.gate import behind
+from belay.gate.finding import DOWNLOAD_RUN, UNREADABLE, Finding, LimitError
+from belay.gate.shell.builtins import BUILTINS
+from belay.gate.shell.command import Command, Run
+from belay.gate.shell.grammar import Grammar, Leave, Result
+from belay.gate.shell.outputs import output, printed
+from belay.gate.shell.parsing import parse, pieces
+from belay.gate.shell.prepare import HEREDOC, Heredoc, prepare
+from belay.gate.shell.redirects import Redirects, read_redirects
+from belay.gate.shell.scope import Scope
+from belay.gate.shell.words import bounded, joined, text_of
+from belay.gate.territory import Territory
+from belay.gate.unknown import DOWNLOAD, UNKNOWN
+
+MAX_STEPS = 50_000
+MAX_SECONDS = 5
+MAX_DEPTH = 16
+
+Report = Callable[[Command, Finding | None], None]
+
+
+class Reader(Grammar):
+    """Serves one command. *report* gets each simple command, and anything about it that only the reader sees."""
+
+    def __init__(self, territory: Territory, cwd: str, report: Report) -> None:
+        super().__init__()
+        self._top, self._report = Scope(territory, cwd), report
+        self._heredocs: list[Heredoc] = []
+        self._steps, self._deadline = 0, time.monotonic() + MAX_SECONDS
+        self._running: list[object] = []  # the scripts and functions that are being read
+
+    def read(self, text: str) -> None:
+        self._script(bounded(text), self._top, "")
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS or time.monotonic() > self._deadline:
+            raise LimitError("it runs too many commands")
+
+    def simple(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node]) -> Result:
+        children, words = node.children, self.words(scope)
+        own = [child for child in children if child.type.endswith("_redirect")]
+        assignments = [child for child in children if child.type == "variable_assignment"]
+        blocks = [child for child in children if child.type == "subshell"]  # as in `time (...)`
+        argv = words.fields(child for child in children if child not in (*own, *assignments, *blocks))
+        files = self._redirects([*own, *redirects], scope, stdin)
+        self.sequence(blocks, scope, stdin)
+        inner = scope.child() if assignments and argv and argv[0] not in BUILTINS else scope
+        for assignment in assignments:
+            self.assign(assignment, inner)
+        command = Command(argv + files.words, inner, _spelling(node, redirects), files.stdin)
+        result = self._write(files, command, self._run(command) if command.argv else Result())
+        return Result(result.output) if words.doubtful else result
+
+    def redirected(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node]) -> Result:
+        files = self._redirects(redirects, scope, stdin)
+        return self._write(files, Command([], scope, _spelling(node, redirects)), self.walk(node, scope, files.stdin))
+
+    def _redirects(self, nodes: Sequence[Node], scope: Scope, stdin: str) -> Redirects:
+        return read_redirects(
+            nodes, self.words(scope), stdin, self._heredocs, lambda code: self._parsed(code, scope, "")
+        )
+
+    def _write(self, files: Redirects, command: Command, result: Result) -> Result:
+        for path in files.targets:
+            self._report(command._replace(argv=[">", path]), None)
+        if not files.stdout:
+            return result
+        before = printed(command, files.stdout, missing="") if files.appends else ""
+        command.scope.write(files.stdout, joined([before, result.output]))
+        return Result(status=result.status)
+
+    def _script(self, text: str, scope: Scope, stdin: str) -> str:
+        return self._parsed(prepare(text, self._heredocs), scope, stdin)
+
+    def _parsed(self, code: str, scope: Scope, stdin: str) -> str:
+        root = parse(code)
+        if root.has_error:
+            self._salvage(code, scope.child())
+        return self.walk(root, scope, stdin).output
+
+    def _salvage(self, code: str, scope: Scope) -> None:
+        """The parser may have lost a command, so try every piece of the text as one."""
+        for words in pieces(code, scope):
+            self._run(Command(words, scope, " ".join(words)))
+
+    def _run(self, command: Command) -> Result:
+        self.step()
+        name, scope = command.argv[0], command.scope
+        if name in scope.functions and scope.functions[name] not in self._running:
+            return self._call(scope.functions[name], command)
+        if name in ("exit", "return") and scope.in_file and not self.doubt:
+            raise Leave(name)
+        if name in BUILTINS:
+            if name == "shift" and self.doubt > 1:
+                scope.doubted.add("@")
+            return Result(status=BUILTINS[name](command))
+        self._report(command, None)
+        if alias := scope.get(f"alias {name}"):
+            return Result(self._follow(command, Run(f"{alias} {shlex.join(command.args)}", env={f"alias {name}": ""})))
+        outputs = [self._follow(command, run) for run in behind.runs(command)]
+        return Result(joined(outputs) if outputs else output(command))
+
+    def _call(self, body: Node, command: Command) -> Result:
+        scope, outer = command.scope, command.scope.args
+        scope.args = command.args
+        self._running.append(body)
+        try:
+            return Result(self.walk(body, scope, command.stdin).output)
+        except Leave as leave:
+            if leave.args == ("exit",):
+                raise
+            return Result(UNKNOWN)
+        finally:
+            scope.args = outer
+            self._running.pop()
+
+    def _follow(self, command: Command, run: Run | Finding) -> str:
+        if isinstance(run, Finding):
+            self._report(command, run)
+            return UNKNOWN
+        key = (run.code, run.args, run.cwd or command.scope.cwd)
+        if not run.code or (run.file and key in self._running):
+            return ""
+        if len(self._running) >= MAX_DEPTH:
+            raise LimitError(f"its scripts and wrappers go more than {MAX_DEPTH} deep")
+        scope, stdin = _entered(command.scope, run), command.stdin if run.stdin is None else run.stdin
+        self._running.append(key)
+        try:
+            if isinstance(run.code, list):
+                return self._run(Command(run.code, scope, command.source, stdin)).output
+            self._notice(command, run.code)
+            with suppress(Leave):
+                return self._script(run.code, scope, stdin)
+            return UNKNOWN
+        finally:
+            self._running.pop()
+            if run.sourced:
+                outer = command.scope
+                outer.variables, outer.functions, outer.cwd = scope.variables, scope.functions, scope.cwd
+
+    def _notice(self, command: Command, code: str) -> None:
+        if re.search(rf"(?m)^[ \t]*{DOWNLOAD}", code):
+            self._report(command, Finding(DOWNLOAD_RUN, "runs a download that nobody has read"))
+        elif not code.replace(UNKNOWN, "").strip() and UNKNOWN in code:
+            self._report(command, Finding(UNREADABLE, "runs code that is only known when it runs"))
+
+
+def _entered(outer: Scope, run: Run) -> Scope:
+    scope = outer.child()
+    if run.machine:
+        scope.machine, scope.cwd, scope.variables, scope.written = run.machine, "/~", {"HOME": ["/~"]}, {}
+    if run.cwd:
+        scope.cwd = os.path.normpath(scope.path(run.cwd))
+    if run.file:
+        scope.in_file, scope.script = True, run.file
+    if run.args is not None:
+        scope.args = run.args
+    if run.via:
+        scope.via += (run.via,)
+    scope.variables.update({name: [value] for name, value in run.env.items()})
+    return scope
+
+
+def _spelling(node: Node, redirects: Sequence[Node]) -> str:
+    """Return a command much as it was typed, for the user and for their patterns."""
+    text = " ".join(text_of(each) for each in (node, *redirects))
+    return (
+        re.sub(r"\$\{(\w+)\}(?!\w)", r"$\1", re.sub(rf" ?<{HEREDOC}\d+", "", text))
+        if "$" in text or "<" in text
+        else text
+    )

@@ -1,0 +1,100 @@
+"""What a shell remembers from one command to the next."""
+
+import copy
+import os
+from typing import TYPE_CHECKING, Literal
+
+from belay.gate.finding import LimitError
+from belay.gate.territory import Territory, absolute
+from belay.gate.unknown import NAME, UNKNOWN
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MAX_FILE = 200_000
+Machine = Literal["here", "container", "remote"]
+
+
+class Scope:
+    def __init__(self, territory: Territory, cwd: str) -> None:
+        self.territory = territory
+        self.cwd = cwd
+        self.machine: Machine = "here"
+        self.variables: dict[str, list[str]] = {}  # a plain variable is an array of one
+        self.functions: dict[str, Node] = {}
+        self.pushed: tuple[str, ...] = ()
+        self.script = "bash"
+        self.args: list[str] = [UNKNOWN]
+        self.via: tuple[str, ...] = ()
+        self.in_file = False
+        self.doubted: set[str] = set()  # variables set on a branch that may not have run
+        self.written: dict[str, str] = {}  # files that the command itself has written so far
+
+    def child(self) -> "Scope":
+        """Return a subshell: it shares the files, and nothing that it sets comes back."""
+        child = copy.copy(self)
+        child.variables, child.functions = dict(self.variables), dict(self.functions)
+        return child
+
+    def lookup(self, name: str) -> list[str] | None:
+        """Return a variable's values, or None if neither the command nor the environment sets it."""
+        if name in self.variables:
+            return self.variables[name]
+        if name in ("@", "*"):
+            return self.args
+        if name.isdecimal() and len(name) < 4:
+            given = [self.script, *self.args][int(name) : int(name) + 1]
+            return given or (None if UNKNOWN in self.args else [""])
+        own = {
+            "#": UNKNOWN if UNKNOWN in self.args else str(len(self.args)),
+            "PWD": self.cwd,
+            "BASH_SOURCE": self.script,
+            "RANDOM": NAME,
+            "HOME": self.territory.home,
+        }
+        value = own.get(name) or (self.territory.env.get(name) if self.machine == "here" else None)
+        return None if value is None else [value]
+
+    def get(self, name: str) -> str:
+        return " ".join(self.lookup(name) or [])
+
+    def path(self, word: str) -> str:
+        return absolute(word, self.cwd)
+
+    def read(self, word: str, limit: int = MAX_FILE) -> str | None:
+        """Return a text file as it would be at this point, or None if there is none. Past *limit* it raises."""
+        text = self._head(word, limit + 1)
+        if text and len(text) > limit and not self.wrote(word):
+            raise LimitError(f"{os.path.basename(word)} is longer than {limit:,} characters")
+        return text
+
+    def first_line(self, word: str) -> str:
+        return (self._head(word, 200) or "").partition("\n")[0]
+
+    def nearest(self, name: str, folder: str = "") -> str:
+        """Return the path of the file *name* in *folder* or the closest folder above it, or ""."""
+        folder = os.path.normpath(self.path(folder))
+        while not (self.wrote(path := os.path.join(folder, name)) or os.path.isfile(path)):
+            if not os.path.isabs(folder) or folder == os.path.dirname(folder):
+                return ""
+            folder = os.path.dirname(folder)
+        return path
+
+    def write(self, word: str, text: str) -> None:
+        self.written[os.path.normpath(self.path(word))] = text
+
+    def wrote(self, word: str) -> bool:
+        return os.path.normpath(self.path(word)) in self.written
+
+    def _head(self, word: str, size: int) -> str | None:
+        path = os.path.normpath(self.path(word))
+        if path in self.written:
+            return self.written[path]
+        if self.machine != "here" or not os.path.isabs(path) or not os.path.isfile(path):  # a pipe could block
+            return None
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(size)
+        except OSError:
+            return None
+        return None if "\0" in text[:1024] else text

@@ -1,0 +1,99 @@
+"""Judge the tools that run no shell command: Claude Code's editors and MCP tools."""
+
+import re
+from collections.abc import Mapping
+
+from belay.gate.finding import CONTROL, DATA, NETWORK, SEND, Finding, Place
+from belay.gate.hosts import is_local
+from belay.gate.sql import is_destructive
+from belay.gate.territory import Territory, absolute
+
+_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_PATH_KEYS = "path paths file_path filePath notebook_path relative_path file filename source destination target"
+_CONTROLS = {
+    "belay_loop_disarm": "disarms the loop",
+    "belay_loop_create": "replaces the loop and its checks",
+    "goal_unfocus": "drops the goal that the loop holds",
+    "goal_focus": "changes which goal the loop holds",
+    "goal_update": "changes a goal or its checks",
+    "goal_delete": "deletes a goal",
+}
+
+# The first of these verbs in a tool's name says what it does, so `get_post` reads and `post_message` sends.
+_READS = """get list search read fetch find query describe view show check count lookup retrieve download preview
+    validate status inspect browse resolve explain analyze diff is has can wait watch"""
+_ACTS = {
+    "sends something to other people": "send post reply forward tweet retweet broadcast notify invite share respond",
+    "publishes or deploys": "publish unpublish deploy redeploy push upload promote rollback",
+    "merges changes": "merge",
+    "deletes something": "delete remove destroy drop purge trash terminate truncate wipe erase revoke",
+    "moves money": "pay refund charge",
+}
+_CHANGES = "create add update edit write submit close schedule trigger run rerun dispatch approve cancel fork apply"
+# A change to one of these is seen by other people.
+_SHARED = """message messages comment comments draft email mail issue issues pull pr merge release review repository
+    repo gist post reply reaction ticket workflow pipeline deployment invoice payment refund migration sms"""
+_FILE_CHANGES = "write edit create move rename copy append replace insert patch update save delete remove"
+
+
+def judge_tool(name: str, arguments: Mapping[str, object], place: Place) -> Finding | None:
+    if name in _EDITORS:
+        return _judge_files(["write"], arguments, place)
+    if not name.startswith("mcp__"):
+        return None
+    server, _, tool = name.removeprefix("mcp__").partition("__")
+    if tool in _CONTROLS and (tool.startswith("belay_") or "keyoku" in server.lower()):
+        return Finding(CONTROL, _CONTROLS[tool], protected=True)
+    if server in ("belay", "plugin_belay_belay"):
+        return None
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower())
+    if _has(words, _FILE_CHANGES) and (found := _judge_files(words, arguments, place)):
+        return found
+    if _has(words, "file directory folder") and arguments.keys() <= {*_PATH_KEYS.split(), "recursive"}:
+        return None if _has(words, "delete remove") and _paths(arguments) else _judge_name(words)
+    return _judge_name(words) or _judge_request(arguments)
+
+
+def _judge_name(words: list[str]) -> Finding | None:
+    for word in words:
+        if word in _READS.split():
+            return None
+        for why, verbs in _ACTS.items():
+            if word in verbs.split():
+                return Finding(SEND, why)
+    if _has(words, _CHANGES) and _has(words, _SHARED):
+        return Finding(SEND, "changes something that other people see")
+    return None
+
+
+def _judge_request(arguments: Mapping[str, object]) -> Finding | None:
+    """Judge a general tool, such as `query` or `fetch`, by what it is given."""
+    sql, method, url = arguments.get("sql") or arguments.get("query"), arguments.get("method"), arguments.get("url")
+    if isinstance(sql, str) and is_destructive(sql):
+        return Finding(DATA, "runs destructive SQL")
+    if isinstance(url, str) and str(method).upper() in ("POST", "PUT", "PATCH", "DELETE") and not is_local(url):
+        return Finding(NETWORK, "sends data to a remote server")
+    return None
+
+
+def _judge_files(words: list[str], arguments: Mapping[str, object], place: Place) -> Finding | None:
+    territory = Territory(place)
+    for given in _paths(arguments):
+        path = absolute(territory.home + given[1:] if given.startswith("~/") else given, place.cwd)
+        if _has(words, "delete remove"):
+            found = territory.delete(path, recursive=True)
+        else:
+            found = territory.write(path) or (territory.move(path) if _has(words, "move rename") else None)
+        if found:
+            return found
+    return None
+
+
+def _paths(arguments: Mapping[str, object]) -> list[str]:
+    values = [arguments.get(key) for key in _PATH_KEYS.split()]
+    listed = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in listed if isinstance(item, str) and item]
+
+
+def _has(words: list[str], wanted: str) -> bool:
+    return not set(words).isdisjoint(wanted.split())
