@@ -18,6 +18,7 @@ from installer.runtimes import FAILED, FOLDER, LOG, ROOT
 if TYPE_CHECKING:
     from typing import NoReturn
 
+SHARE_OF_TIMEOUT = 0.3  # the rest is for the hook itself, whose own deadline starts after the wait
 LONGEST_HOOK_WAIT_S = 60
 SESSION_START_WAIT_S = 10
 UNDER_WAY = (
@@ -62,7 +63,9 @@ def _caller(arguments: "list[str]") -> Caller:
     if event == "session-start":
         # Only a session with a past can have a loop that needs this hook.
         return Caller(SESSION_START_WAIT_S if _peek_source() in ("clear", "resume", "compact") else 0, retries=True)
-    return Caller(min(_timeout_s(event) / 2, LONGEST_HOOK_WAIT_S), retries=event == "user-prompt-expansion")
+    return Caller(
+        min(_timeout_s(event) * SHARE_OF_TIMEOUT, LONGEST_HOOK_WAIT_S), retries=event == "user-prompt-expansion"
+    )
 
 
 def _peek_source() -> object:

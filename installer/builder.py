@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import venv
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -62,15 +62,20 @@ def _install_with_uv(python: str, install: "list[str]") -> bool:
 
 def _install_with_pip(python: str, install: "list[str]") -> bool:
     options = ["--no-user", "--no-input", "--disable-pip-version-check", "--retries", "2"]
+    if _has_recent_pip():  # which saves seconds, and is all there is on some Debian machines
+        return _run(sys.executable, "-I", "-m", "pip", "--python", python, *install, *options)
     if _run(python, "-I", "-m", "ensurepip"):
         return _run(python, "-I", "-m", "pip", *install, *options)
-    if find_spec("pip"):  # Debian packages ensurepip and pip apart
-        return _run(sys.executable, "-I", "-m", "pip", "--python", python, *install, *options)
     if shutil.which("uv"):
         return False
     raise BuildError(
         f"{sys.executable} has no pip. Install uv, or on Debian and Ubuntu: sudo apt install python3-venv."
     )
+
+
+def _has_recent_pip() -> bool:
+    """Tell whether this interpreter has a pip that can install into another environment."""
+    return any(int(pip.version.partition(".")[0]) >= 23 for pip in distributions(name="pip"))
 
 
 def _run(*command: str) -> bool:

@@ -12,7 +12,7 @@ from belay.errors import BelayError
 from belay.install import json_text
 
 Place = tuple[str | int, ...]
-_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le"}  # the ones that Claude Code reads
 _TYPE_NAMES: dict[type, str] = {dict: "an object", list: "an array"}
 
 
@@ -38,6 +38,8 @@ class Document:
         self._encoding = _BOMS.get(self.bom, "utf-8")
         try:
             text = raw[len(self.bom) :].decode(self._encoding, "surrogateescape")
+            if "\0" in text[:4]:
+                raise Refusal(f"cannot read {path}: its encoding is one that Claude Code ignores", "Save it as UTF-8")
             self._text = text if text and not text.isspace() else "{}\n"
             self.data: dict[str, Any] = _parse(self._text)
         except json.JSONDecodeError as error:

@@ -37,7 +37,7 @@ class Wiring(NamedTuple):
         """Read the version from the package that the registered server runs, without starting it."""
         server = self.servers.get("keyoku")
         words = [field(server, "command"), *jsonish.items(field(server, "args"))]
-        scripts = [Path(os.path.realpath(word)) for word in words if str(word).startswith("/") and "\0" not in word]
+        scripts = [Path(os.path.realpath(word)) for word in map(str, words) if word[:1] == "/" and word.isprintable()]
         folders = [folder for script in scripts for folder in script.parents[:3]]
         if fallback := os.environ.get("KEYOKU_INSTALL"):
             folders.append(Path(fallback))
