@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from server import Server
 from world import World
 
 settings.register_profile(
@@ -49,3 +50,9 @@ def host(world):
         (pytest.fail if _IN_CI else pytest.skip)("Claude Code is not installed: scripts/test installs it with npm")
     with Host(world) as claude:
         yield claude
+
+
+@pytest.fixture
+def server(world):
+    with Server(world) as running:
+        yield running

@@ -2,9 +2,12 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+import time
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -110,3 +113,74 @@ class World:
         done = self.run(ROOT / "hooks/entry", event, stdin=payload, **self.hook_env(session) | (env or {}))
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout or "{}")
+
+    def stop(self, session=SESSION, **fields):
+        return Reply(self.hook("stop", session, **fields))
+
+    def tool(self, name, /, session=SESSION, env=None, fields=None, **tool_input):
+        call = {"tool_name": name, "tool_input": tool_input, "tool_use_id": f"toolu_{uuid.uuid4().hex}"}
+        return Reply(self.hook("pre-tool-use", session, env, **call | (fields or {})))
+
+    def bash(self, command, session=SESSION, env=None, **fields):
+        """Show the gate a command. It is never run."""
+        return self.tool("Bash", session, env, fields, command=command)
+
+    def type(self, text, session=SESSION, **fields):
+        """Type a prompt or a slash command."""
+        reply = self.hook("user-prompt-submit", session, prompt=text)
+        if text.startswith("/"):
+            name, _, arguments = text[1:].partition(" ")
+            reply = self.hook("user-prompt-expansion", session, command_name=name, command_args=arguments, **fields)
+        return Reply(reply)
+
+    def arm(self, *flags, check="test -e done", session=SESSION, objective="finish the work", **options):
+        """Arm a loop from the terminal. By default its check passes once the project has a file named done."""
+        scope = ["--session-id", session] if session else ["--scope", "global"]
+        reply = self.json("loop", "create", "--objective", objective, "--check", check, *scope, *flags, **options)
+        assert reply["ok"], reply
+        return reply
+
+    def status(self, session=SESSION):
+        return self.json("status", "--session-id", session)
+
+    def state(self, session=SESSION):
+        return self.status(session)["goal"]["status"]
+
+    def work(self):
+        """Change a file, as an agent that is getting somewhere does."""
+        self.write("notes.txt", uuid.uuid4().hex)
+
+    def sql(self, statement, *values):
+        """Reach into the store, to move a recorded time into the past or to look at what was stored."""
+        with closing(sqlite3.connect(self.belay_dir / "belay.db", timeout=30)) as db, db:
+            return db.execute(statement, values).fetchall()
+
+
+class Reply:
+    """A hook's reply, by who gets to see each part."""
+
+    def __init__(self, raw):
+        specific = raw.get("hookSpecificOutput", {})
+        self.raw = raw
+        self.silent = not raw
+        self.context = specific.get("additionalContext", "")
+        self.decision = specific.get("permissionDecision")
+        self.reason = specific.get("permissionDecisionReason", "")
+        self.halted = raw.get("continue") is False
+        self.told = "\n".join(filter(None, (raw.get("stopReason"), raw.get("systemMessage"))))
+
+    def __repr__(self):
+        return json.dumps(self.raw, ensure_ascii=False)
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")

@@ -40,6 +40,7 @@ class Config(NamedTuple):
     caps_scope: str = "loop"
     caps_headless: str = "warn"
     warnings: tuple[str, ...] = ()
+    unreadable: bool = False
 
 
 def config_path() -> Path:
@@ -60,7 +61,7 @@ def load() -> Config:
         cause = str(error.strerror)
     except (ValueError, RecursionError) as error:
         cause = str(error)
-    return Config(warnings=(f"cannot read {path}: {cause}. The defaults apply until you fix it.",))
+    return Config(warnings=(f"cannot read {path}: {cause}. The defaults apply until you fix it.",), unreadable=True)
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -101,7 +102,8 @@ def _validated(fields: dict[str, Any]) -> Config:
             )
         elif key in _FIELDS:
             default = json.dumps(Config._field_defaults[key])
-            values |= {key: good for good in read(key, value, _FIELDS[key], f"Using {default}.")}
+            for good in read(key, value, _FIELDS[key], f"Using {default}."):
+                values[key] = good
         else:
             warnings.append(f"config.json: {one_line(key, 60)!r} is not a setting. It is ignored.")
     values.setdefault("max_parallel", STANCES[values.get("stance", "balanced")])

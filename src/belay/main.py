@@ -1,4 +1,4 @@
-"""The `belay` command. Hooks and the status line run often, so they are routed before click and rich load."""
+"""The `belay` command. Claude Code's own calls are routed before click and rich load."""
 
 import sys
 
@@ -9,10 +9,14 @@ def main() -> None:
             from belay.hooks.process import answer
 
             answer(event, sys.stdin.buffer.read())
-        case ["statusline", *flags] if "--help" not in flags:
+        case ["statusline"] | ["statusline", "--then", _]:
             from belay.statusline import main as statusline
 
-            sys.exit(statusline(flags))
+            statusline(then=sys.argv[3] if sys.argv[2:] else None)
+        case ["mcp"]:
+            from belay.server.main import main as serve
+
+            serve()
         case _:
             from belay.cli import run
 

@@ -6,16 +6,29 @@ import sys
 import click
 
 from belay import __version__
-from belay.errors import BelayError, UsageError
+from belay.errors import UsageError
 
 # Each verb lives in the module named here, which is imported only when the verb runs.
 VERBS = {
-    "bundle": "install",
+    "loop": "loop",
+    "status": "status",
+    "assess": "checks",
+    "restore": "checks",
+    "report": "report",
+    "watch": "watch",
+    "approve": "decisions",
+    "log": "decisions",
+    "gate": "gate",
+    "propose": "status",
+    "init": "init",
     "install": "install",
     "uninstall": "install",
+    "bundle": "install",
     "doctor": "doctor",
-    "gate": "gate",
-    "init": "init",
+    "demo": "demo",
+    "statusline": "host",
+    "mcp": "host",
+    "hook": "host",
 }
 
 
@@ -39,6 +52,8 @@ def belay() -> None:
 def run() -> None:
     try:
         belay(prog_name="belay")
-    except BelayError as error:
-        click.echo(f"belay: {error}", err=True)
+    except Exception as error:
+        from belay.crashes import explain
+
+        click.echo(f"belay: {explain(error)}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,1 @@
+"""How much quota is left, and what a session has cost."""

@@ -1,0 +1,41 @@
+"""Charge what a session spends to the loop that holds it."""
+
+from belay import paths
+from belay.budget.model import STALE_S
+from belay.loop.model import Loop
+from belay.store import loops, readings
+from belay.store.database import Store
+from belay.store.readings import Reading
+
+
+def record(store: Store, reading: Reading, loop: Loop | None) -> None:
+    """Save *reading*, and add the cost since the session's previous one to *loop*."""
+    with store.transaction():
+        before = readings.of_session(store, reading.session_id)
+        last_cost = before.cost if before else None
+        readings.save(store, reading if reading.cost is not None else reading._replace(cost=last_cost))
+        if reading.cost is None or last_cost is None or reading.cost == last_cost:
+            return
+        if current := loop and loops.get(store, loop.id):
+            # A total that went down belongs to a restarted process, which counts from zero.
+            spent = reading.cost - last_cost if reading.cost > last_cost else reading.cost
+            loops.save(store, current._replace(spent=current.spent + spent))
+
+
+def catch_up(store: Store, session_id: str, loop: Loop | None) -> None:
+    """Where tokenroom has the status line, take the session's cost from its files."""
+    if not paths.tokenroom_dir().is_dir():
+        return
+    from belay.tokenroom import quota
+
+    reported = quota.cost(session_id)
+    before = readings.of_session(store, session_id)
+    if reported and (before is None or reported[0] > before.at + 1):  # its times are rounded to seconds
+        record(store, Reading(session_id, *reported, windows={}), loop)
+
+
+def is_reported(store: Store, session_id: str | None, *, now: float) -> bool:
+    if session_id:
+        catch_up(store, session_id, None)
+    found = [readings.of_session(store, session_id)] if session_id else readings.since(store, now - STALE_S)
+    return any(reading and reading.cost is not None for reading in found)

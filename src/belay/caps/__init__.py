@@ -1,0 +1,1 @@
+"""Per-session bounds on live subagents and web searches."""

@@ -1,0 +1,116 @@
+"""What becomes of a call that the gate stops: the user is asked, or it is denied and queued."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from belay.caps.decide import SPAWN_TOOLS
+from belay.config import Config
+from belay.gate.judge import Place, judge_call
+from belay.gate.patterns import Patterns
+from belay.loop.model import Loop
+from belay.store import log, requests
+from belay.store.database import Store
+
+NOBODY_ANSWERS = ("bypassPermissions", "auto", "dontAsk")
+_CARRY_ON = (
+    "Do not retry it or look for another way to do it. Carry on with other work, and mention it when you finish."
+)
+
+
+class Call(NamedTuple):
+    id: str
+    session_id: str
+    tool: str
+    input: Mapping[str, object]
+    cwd: str
+    permission_mode: str
+    headless: bool
+
+    @property
+    def action(self) -> str:
+        """What an approval is for: the command alone, since the agent words its description afresh each time."""
+        command = self.input.get("command")
+        if self.tool in ("Bash", "Monitor") and isinstance(command, str):
+            return command
+        return f"{self.tool} {json.dumps(self.input, sort_keys=True, ensure_ascii=False)}"
+
+
+class Answer(NamedTuple):
+    decision: Literal["ask", "deny"]
+    reason: str
+    notice: str = ""  # for the user, who does not see the reason for a denial
+
+
+def place_for(loop: Loop, cwd: str, config: Config) -> Place:
+    return Place(loop.root, cwd, config._replace(ask_patterns=config.ask_patterns + loop.ask_patterns))
+
+
+def answer(store: Store, config: Config, loop: Loop, call: Call) -> Answer | None:
+    """None lets the call go on to Claude Code's own permissions."""
+    if call.tool == "AskUserQuestion" and loop.unattended:
+        advice = "belay: this loop is unattended, so nobody can answer. Make the safest choice, note it, and go on."
+        return _logged(store, loop, call, "a question in an unattended loop", Answer("deny", advice))
+    if not config.gate_enabled:
+        return None
+    finding = judge_call(call.tool, call.input, place_for(loop, call.cwd, config))
+    if not (why := finding.line() if finding else _thin_budget(store, config, call)):
+        return None
+    why, digest = log.safe(why), _digest(call)
+    if requests.spend(store, digest, call.id, now=time.time()):
+        _log(store, loop, call, "approved", why)
+        return None
+    if _someone_is_there(config, loop, call):
+        return _logged(store, loop, call, why, Answer("ask", f"belay: {why}"))
+    return _logged(store, loop, call, why, _queue(store, loop, call, digest, why))
+
+
+def _someone_is_there(config: Config, loop: Loop, call: Call) -> bool:
+    if config.gate_mode != "auto":
+        return config.gate_mode == "ask"
+    return not (loop.unattended or call.headless or call.permission_mode in NOBODY_ANSWERS)
+
+
+def _thin_budget(store: Store, config: Config, call: Call) -> str | None:
+    if call.tool not in SPAWN_TOOLS:
+        return None
+    from belay.budget.sources import read_budget
+
+    budget = read_budget(store, config, call.session_id, now=time.time())
+    if not budget.is_below(config.spawn_floor_pct, or_was=True) or Patterns(config).frees(call.tool):
+        return None
+    return f"the budget is below {config.spawn_floor_pct:g}%, so no new subagents: do the work inline, in small steps."
+
+
+def _queue(store: Store, loop: Loop, call: Call, digest: str, why: str) -> Answer:
+    action = log.safe(call.action, 2000)
+    try:
+        number = requests.add(store, digest, loop_id=loop.id, cwd=call.cwd, action=action, reason=why, now=time.time())
+    except sqlite3.Error as error:
+        return Answer(
+            "deny", f"belay: {why} It needs the user's approval. {_CARRY_ON}", f"belay: cannot queue it: {error}"
+        )
+    return Answer(
+        "deny",
+        f"belay: {why} It needs the user's approval and is queued as request {number}. {_CARRY_ON}",
+        f"belay: not run: {why} /belay-approve {number} allows it once.",
+    )
+
+
+def _digest(call: Call) -> str:
+    import hashlib
+
+    return hashlib.sha256(json.dumps([call.cwd, call.action]).encode()).hexdigest()
+
+
+def _logged(store: Store, loop: Loop, call: Call, why: str, given: Answer) -> Answer:
+    _log(store, loop, call, given.decision, why)
+    return given
+
+
+def _log(store: Store, loop: Loop, call: Call, outcome: str, why: str) -> None:
+    log.record(
+        store, "gate", outcome, why, session_id=call.session_id, loop_id=loop.id, excerpt=call.action, call_id=call.id
+    )

@@ -1,0 +1,1 @@
+"""The hook door: one event in, one reply out."""

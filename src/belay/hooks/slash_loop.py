@@ -1,0 +1,46 @@
+"""/belay-loop and /belay-resume, the two commands that set the agent to work."""
+
+from belay.config import Config
+from belay.errors import BelayError
+from belay.gate.policy import NOBODY_ANSWERS
+from belay.hooks import slash_arguments
+from belay.hooks.event import Event, Reply, shown
+from belay.loop import holds
+from belay.loop.arm import NoChecks, arm, keep_draft
+from belay.loop.cover import find_cover
+from belay.loop.measure import Watcher
+from belay.loop.model import Caller
+from belay.loop.request import FLAGS, from_flags
+from belay.store import rounds
+from belay.store.database import Store
+from belay.views.changes import armed_text
+
+_DRAFT = """\
+[belay] No loop is armed yet, because the user named no check. Before any other work, look at the project and choose \
+a few quick commands that only look, fail now, and will pass exactly when the objective is met. Then call the \
+belay_loop_create tool with the objective and one criterion for each, like {"description": "tests pass", "probe": \
+{"kind": "command", "run": "pytest -q"}, "assert": {"path": "exitCode", "op": "eq", "value": 0}}. The session and the \
+user's flags are filled in for you. Without that tool, run: belay loop create --objective TEXT --check COMMAND"""
+
+
+def start_loop(store: Store, config: Config, event: Event) -> Reply:
+    caller = event.caller()._replace(may_prompt=not (event.headless or event.text("permission_mode") in NOBODY_ANSWERS))
+    text, given = slash_arguments.split(event.text("command_args"), {flag.name: bool(flag.value) for flag in FLAGS})
+    request = from_flags({"--objective": [text] if text else []} | given)
+    try:
+        loop, reply = arm(store, config, caller, request, Watcher())
+    except NoChecks as error:
+        if not caller.session_id:
+            raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.") from error
+        keep_draft(store, caller.session_id, request)
+        return Reply("belay: no loop is armed yet. Claude will draft the checks, for you to approve.", context=_DRAFT)
+    return back_to_work(store, config, caller, loop.id, armed_text(reply))
+
+
+def back_to_work(store: Store, config: Config, caller: Caller, loop_id: str, message: str) -> Reply:
+    """Tell the user, and start the agent's turn if the loop holds this session."""
+    loop = find_cover(store, config, caller).loop
+    if not loop or loop.id != loop_id:
+        return shown(message)
+    opening = "The user has armed a loop. Work on its objective now."
+    return Reply(message, context=holds.brief(loop, rounds.last_results(store, loop.id), opening=opening))

@@ -1,0 +1,70 @@
+"""PreToolUse: the loop's time and cost, then the gate, then the caps."""
+
+import sqlite3
+import time
+
+from belay import jsonish
+from belay.caps.decide import SEARCH_TOOL, SPAWN_TOOLS
+from belay.config import Config
+from belay.gate import policy
+from belay.gate.policy import Call
+from belay.hooks import twins
+from belay.hooks.event import Event, Reply
+from belay.loop.cover import find_cover, remember_gate
+from belay.loop.model import Loop
+from belay.store.database import Store, open_store
+
+
+def before_tool(event: Event, config: Config) -> Reply:
+    caller = event.caller()
+    call = Call(
+        id=event.text("tool_use_id") or event.attempt,
+        session_id=event.session_id,
+        tool=event.text("tool_name"),
+        input=jsonish.table(event.fields.get("tool_input")),
+        cwd=caller.cwd,
+        permission_mode=event.text("permission_mode"),
+        headless=event.headless,
+    )
+    with open_store() as store:
+        cover = find_cover(store, config, caller)
+        reply = Reply()
+        if loop := cover.gate:
+            remember_gate(store, cover, call.session_id)
+            reply = _overrun(store, loop, call) or _gate(store, config, loop, call)
+        if reply.decision != "deny" and (loop or config.caps_scope == "always"):
+            reply = reply.plus(_caps(store, config, call, event))
+        # The host merges two decisions by itself, but would show two messages.
+        if (reply.message or reply.context) and not twins.is_first(store, event):
+            reply = reply._replace(message="", context="")
+    return reply
+
+
+def _overrun(store: Store, loop: Loop, call: Call) -> Reply | None:
+    if loop.max_time_s is None and loop.max_cost is None:
+        return None
+    from belay.loop.endings import overrun
+
+    note = overrun(store, loop, call.session_id, now=time.time())
+    return Reply(halt=note, decision="deny", reason=note) if note else None
+
+
+def _gate(store: Store, config: Config, loop: Loop, call: Call) -> Reply:
+    answer = policy.answer(store, config, loop, call)
+    return Reply(answer.notice, decision=answer.decision, reason=answer.reason) if answer else Reply()
+
+
+def _caps(store: Store, config: Config, call: Call, event: Event) -> Reply:
+    if call.tool not in (*SPAWN_TOOLS, SEARCH_TOOL) or not call.session_id:
+        return Reply()
+    from belay.caps.counting import admit
+
+    enforce = not call.headless or "enforce" in (config.caps_headless, event.env.get("BELAY_CAPS_HEADLESS"))
+    try:
+        ruling = admit(store, config, call.session_id, call.tool, call.id, enforce=enforce, now=time.time())
+    except (sqlite3.Error, ValueError, TypeError):
+        return Reply()  # caps that cannot count never deny by accident
+    text = f"belay: {ruling.message}"
+    if ruling.answer == "deny":
+        return Reply(decision="deny", reason=text)
+    return Reply() if ruling.answer == "allow" else Reply(text, context=text)

@@ -1,0 +1,1 @@
+"""keyoku, the optional goal engine: its files are read, and its own server does the writing."""

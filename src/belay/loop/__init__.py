@@ -1,0 +1,1 @@
+"""Loops: arming them, deciding at each stop, and telling how they went."""

@@ -1,0 +1,100 @@
+"""Arm an embedded loop: run its checks once, record the protected files, and take the place of the loop before."""
+
+import os
+import re
+import shutil
+import time
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from belay import paths
+from belay.caps import counting
+from belay.checks.runner import capture_env
+from belay.config import Config
+from belay.errors import BelayError
+from belay.jsonish import Json
+from belay.loop import control, lookup, notices
+from belay.loop.cover import find_cover
+from belay.loop.measure import Measurement, Watcher, measure
+from belay.loop.model import Caller, Loop
+from belay.project import settings
+from belay.protect import record
+from belay.store import loops, rounds
+from belay.store.database import Store
+from belay.text import one_line
+
+RECORD_KEPT_S = 30 * 86400
+
+
+def arm(
+    store: Store, config: Config, caller: Caller, loop: Loop, earlier: Loop | None, watcher: Watcher, steps: list[Json]
+) -> tuple[Loop, list[str]]:
+    if occupant := control.occupant(store, loop):
+        lookup.require_consent(store, config, caller, f"replace the loop {occupant.slug}", "/belay-loop")
+    if earlier and caller.actor == "agent" and earlier.state == "parked" and earlier.cause != "user":
+        # Taking up a parked loop refills nothing and keeps its checks, so a scheduled session may do it.
+        with store.transaction():
+            return control.take_over(store, earlier._replace(armed_by=loop.armed_by), loop.session_id), []
+    if earlier:
+        lookup.require_consent(store, config, caller, f"arm {earlier.slug} again", f"/belay-loop --goal {earlier.slug}")
+    loop_id = loop.id or f"loop_{os.urandom(6).hex()}"
+    loop = loop._replace(id=loop_id, env=capture_env(os.environ), log_dir=str(user_cache_path("belay") / loop_id))
+    try:
+        measured = measure(loop, config, watcher)
+        _refuse_missing_programs(measured)
+        _record_files(loop)
+    except BaseException:
+        if not earlier:
+            _discard_files(loop)
+        raise
+    now = time.time()
+    loop = loop.refilled(now=now)._replace(
+        tree=measured.tree_after, passed_at_arming=all(result.passed for result in measured.results)
+    )
+    with store.transaction():
+        if loop.session_id and config.caps_scope == "loop" and not find_cover(store, config, caller).gate:
+            counting.forget_subagents(store, loop.session_id, now=now)
+        loop = loop._replace(slug=loop.slug or loops.free_slug(store, slug(loop.objective)))
+        replaced = control.make_room(store, loop)
+        loops.save(store, loop)
+        rounds.add(store, loop.id, "arm", measured.results, session_id=loop.session_id, now=now)
+    steps.append({"step": "create", "ok": True, "goalId": loop.id, "slug": loop.slug})
+    _discard_old_records(store, now)
+    warnings = [f"This replaces the loop {replaced.slug}, which is now disarmed."] if replaced else []
+    return loop, warnings + [f"The checks {notices.ALREADY_PASSING}."] * loop.passed_at_arming
+
+
+def slug(objective: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", objective.lower())[:6])[:60].rstrip("-") or "loop"
+
+
+def _refuse_missing_programs(measured: Measurement) -> None:
+    for result in measured.results:
+        if result.outcome == "cannot-start":
+            raise BelayError(
+                f"the check `{one_line(result.description, 80)}` cannot start ({one_line(result.detail, 300)}). "
+                "Nothing was armed. Correct the check, or install what it needs.",
+                step="create",
+            )
+
+
+def _record_files(loop: Loop) -> None:
+    project = settings.load(Path(loop.cwd))
+    commands = [check.command for check in loop.checks if check.command]
+    folder = paths.private_dir("loops", loop.id)
+    record.take(
+        Path(loop.cwd), folder=folder, name=loop.id, commands=commands, patterns=project.protect if project else ()
+    )
+
+
+def _discard_old_records(store: Store, now: float) -> None:
+    for loop in loops.in_state(store, ["converged", "disarmed"], limit=20, before=now - RECORD_KEPT_S):
+        if loop.folder.exists():
+            _discard_files(loop)
+
+
+def _discard_files(loop: Loop) -> None:
+    record.discard(loop.folder)
+    for folder in (loop.folder, loop.log_dir):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,50 @@
+"""Run a loop's checks now, and put protected files back. Neither ends a loop or spends a hold."""
+
+import os
+import time
+from collections.abc import Sequence
+
+from belay.config import Config
+from belay.errors import BelayError
+from belay.jsonish import Json
+from belay.loop import lookup
+from belay.loop.measure import Watcher, measure
+from belay.loop.model import Caller, Loop
+from belay.loop.status import result_json
+from belay.protect import record
+from belay.store import loops, rounds
+from belay.store.database import Store
+
+
+def assess(store: Store, config: Config, caller: Caller, name: str | None, watcher: Watcher) -> Json:
+    loop = lookup.embedded(store, config, caller, name)
+    measured = measure(loop, config, watcher)
+    with store.transaction():
+        latest = loops.get(store, loop.id)
+        if latest and latest.armed_at == loop.armed_at:
+            rounds.add(store, loop.id, "assess", measured.results, session_id=caller.session_id, now=time.time())
+            if latest.tree == measured.tree_before:  # what the checks wrote is not progress
+                loops.save(store, latest._replace(tree=measured.tree_after))
+    return {
+        "ok": True,
+        "goalId": loop.id,
+        "slug": loop.slug,
+        "status": (latest or loop).state,
+        "passing": all(result.passed for result in measured.results),
+        "checks": [result_json(result, output=True) for result in measured.results],
+    }
+
+
+def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) -> Json:
+    loop = lookup.embedded(store, config, caller, None)
+    named = [_as_recorded(loop, caller.cwd, file) for file in files] or [change.path for change in loop.weakened]
+    if not named:
+        raise BelayError(f"no weakened file is on record for {loop.slug}. Name the files to put back.")
+    return {"ok": True, "restored": record.restore(loop.folder, list(dict.fromkeys(named)))}
+
+
+def _as_recorded(loop: Loop, cwd: str, file: str) -> str:
+    """A hold names files from the loop's folder, and the agent may since have moved to another."""
+    if any(change.path == file for change in loop.weakened):
+        return file
+    return os.path.relpath(os.path.join(cwd, file), loop.cwd)

@@ -1,0 +1,104 @@
+"""Find the loop that holds a session, and the loop whose gate is on there."""
+
+import os
+import sqlite3
+from contextlib import suppress
+from typing import NamedTuple
+
+from belay import paths
+from belay.config import Config
+from belay.keyoku import files as keyoku
+from belay.keyoku.files import Goal
+from belay.loop.model import Caller, Loop
+from belay.store import loops, memos, sessions
+from belay.store.database import Store
+
+
+class Cover(NamedTuple):
+    loop: Loop | None = None
+    gate: Loop | None = None
+    goal: Goal | None = None  # for a keyoku loop, unless goals.json is unreadable
+    absence: str = ""  # why there is no loop
+
+
+def find_cover(store: Store, config: Config, caller: Caller) -> Cover:
+    """The session's own loop comes first, then the deepest global one, then keyoku's focus."""
+    own = loops.of_session(store, caller.session_id) if caller.session_id else None
+    if loop := own or next(iter(loops.global_over(store, filter(None, (caller.cwd, caller.project_dir)))), None):
+        return Cover(loop, gate=loop)
+    cover = _focused(store, config, caller)
+    return cover if cover.gate else cover._replace(gate=_lingering(store, caller))
+
+
+def remember_gate(store: Store, cover: Cover, session_id: str) -> None:
+    """keyoku drops its focus the moment a goal converges, so note beforehand that the gate was on."""
+    gate = cover.gate
+    if gate and gate.engine == "keyoku" and sessions.get(store, session_id).gated_by != gate.id:
+        sessions.update(store, session_id, gated_by=gate.id, ended=False)
+
+
+def keyoku_loop(store: Store, goal_id: str, slug: str) -> Loop:
+    """Return belay's side of a keyoku goal, which is blank for one that was focused by hand."""
+    saved = loops.get(store, goal_id)
+    return saved._replace(slug=slug) if saved and saved.state != "disarmed" else Loop(goal_id, slug, "keyoku")
+
+
+def _focused(store: Store, config: Config, caller: Caller) -> Cover:
+    if not paths.keyoku_home().is_dir():
+        return Cover(absence="keyoku-absent")
+    if keyoku.is_paused():
+        return Cover(absence="paused")
+    if not (focus := keyoku.focus()):
+        return Cover(absence="no-focus")
+    if not focus.covers(caller.session_id, caller.cwd):
+        return Cover(absence="scope-mismatch")
+    loop = keyoku_loop(store, focus.goal_id, focus.slug or focus.goal_id)
+    holds, _ = sessions.get(store, caller.session_id or "").counts_for(loop.id)
+    loop = loop._replace(
+        session_id=focus.session_id or None,
+        cwd=focus.cwd,
+        root=loop.root or focus.cwd or caller.project_dir or caller.cwd,
+        max_holds=loop.max_holds or config.max_continuations,
+        holds=holds,
+    )
+    try:
+        goal = _goal(store, focus.goal_id)
+    except keyoku.UnreadableGoals:
+        return Cover(loop, gate=loop)
+    if goal is None:
+        return Cover(absence="goal-missing")
+    loop = loop._replace(slug=goal.slug, objective=goal.objective, constraints=tuple(goal.constraints))
+    return Cover(loop, loop if (goal.status, goal.autonomy) == ("active", "autonomous") else None, goal)
+
+
+def _lingering(store: Store, caller: Caller) -> Loop | None:
+    loop_id = sessions.get(store, caller.session_id or "").gated_by
+    if loop_id is None:
+        return None
+    saved = loops.get(store, loop_id)
+    if saved and saved.engine == "embedded":
+        return saved
+    with suppress(keyoku.UnreadableGoals):
+        goal, focus = _goal(store, loop_id), keyoku.focus()
+        evicted = focus is not None and focus.goal_id != loop_id
+        if not (goal and (goal.status in ("converged", "blocked") or evicted)):
+            return None
+    loop = saved or Loop(loop_id, loop_id, "keyoku")
+    return loop._replace(root=loop.root or caller.project_dir or caller.cwd)
+
+
+def _goal(store: Store, goal_id: str) -> Goal | None:
+    """Parse goals.json only when it has changed: it can hold thousands of goals, and every tool call asks."""
+    try:
+        stat = os.stat(keyoku.goals_path())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise keyoku.UnreadableGoals from error
+    key, stamp = f"goal:{goal_id}", f"{stat.st_ino}:{stat.st_size}:{stat.st_ctime_ns}"
+    if (known := memos.get(store, key, stamp)) is not None:
+        return Goal(*known) if known else None
+    goal = keyoku.find_goal(goal_id)
+    with suppress(sqlite3.Error):
+        memos.put(store, key, stamp, goal or [])
+    return goal

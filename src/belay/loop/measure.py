@@ -1,0 +1,65 @@
+"""Run an embedded loop's checks. They run outside Claude Code's permissions, so each passes the gate first."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from belay.checks.result import Result
+from belay.checks.runner import run_checks
+from belay.checks.schema import Check
+from belay.config import Config
+from belay.gate.judge import Finding, judge_call
+from belay.gate.policy import place_for
+from belay.loop.model import Loop
+from belay.protect.tree import fingerprint
+from belay.store.log import safe
+
+# hooks.json gives the hooks that run checks 24 hours, and the host says nothing when that runs out.
+DEADLINE_S = 23 * 3600
+
+
+class Watcher(NamedTuple):
+    """How whoever waits for the checks follows them, and calls them off."""
+
+    cancelled: Callable[[], bool] = lambda: False
+    progress: Callable[[Check, Result | None], None] = lambda check, result: None
+
+
+class Measurement(NamedTuple):
+    results: tuple[Result, ...]
+    tree_before: str
+    tree_after: str
+
+
+def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
+    stopped = {check.id: _not_run(check, found) for check in loop.checks if (found := gated(check, loop, config))}
+    before = fingerprint(Path(loop.cwd))
+    ran = run_checks(
+        [check for check in loop.checks if check.id not in stopped],
+        cwd=Path(loop.cwd),
+        env=loop.env,
+        log_dir=Path(loop.log_dir),
+        deadline_s=DEADLINE_S,
+        cancelled=watcher.cancelled,
+        progress=watcher.progress,
+    )
+    results = stopped | {result.id: result for result in ran}
+    return Measurement(tuple(results[check.id] for check in loop.checks), before, fingerprint(Path(loop.cwd)))
+
+
+def gated(check: Check, loop: Loop, config: Config) -> Finding | None:
+    """Judge the tool call that would do the same as *check*."""
+    if not config.gate_enabled:
+        return None
+    probe = check.probe
+    place = place_for(loop, str(Path(loop.cwd, probe.get("cwd", ""))), config)
+    if probe["kind"] == "mcp":
+        return judge_call(f"mcp__{probe['connector']}__{probe['tool']}", probe.get("args", {}), place)
+    command = check.command or shlex.join(["curl", "-X", probe.get("method", "GET"), probe["url"]])
+    return judge_call("Bash", {"command": command}, place)
+
+
+def _not_run(check: Check, finding: Finding) -> Result:
+    detail = f"the gate stops it: {safe(finding.line())}"
+    return Result(check.id, check.description, False, "cannot-start", detail, "", None, 0, signature=detail)

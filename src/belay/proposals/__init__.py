@@ -1,0 +1,1 @@
+"""Work that could use a loop. Nothing here ever arms one."""

@@ -1,0 +1,1 @@
+"""The MCP door, and the socket on which it answers hooks."""

@@ -1,0 +1,1 @@
+"""belay.db, and the small files that are derived from it."""

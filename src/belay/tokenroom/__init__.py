@@ -1,0 +1,1 @@
+"""tokenroom, the optional quota tracker. Its files are only read."""

@@ -1,0 +1,1 @@
+"""Replies as plain text, shared by the slash commands and the terminal."""

@@ -1,0 +1,131 @@
+"""A loop's record, for the terminal or for a pull request."""
+
+import re
+from collections.abc import Sequence
+
+from belay.jsonish import Json
+from belay.masking import mask
+from belay.text import clean, duration, one_line, plural
+from belay.views.parts import FAIL, PASS, check_lines, clock, columns
+
+_ROUNDS = 12
+_LISTED = 20
+_ENDINGS = {
+    "converged": "converged",
+    "needs-review": "needs review: its checks pass, but were weakened",
+    "stalled": "stalled, not done",
+    "exhausted": "is exhausted, not done",
+    "disarmed": "was disarmed, not done",
+}
+_GATE = {"ask": "asked", "deny": "denied", "approved": "approved"}
+
+
+def report_text(report: Json) -> str:
+    lines = [f"belay: {report['slug']} {_outcome(report)}", f"Objective: {one_line(report['objective'], 400)}"]
+    lines += [*_remarks(report), "", *columns(_grid(report, width=28), indent="")]
+    if failure := report["last_failure"]:
+        lines += ["", f"Last failure, in round {failure['round']}", *check_lines(failure["checks"])]
+    if report["weakened"]:
+        lines += ["", "Changes to the checks"]
+        for change in report["weakened"][:_LISTED]:
+            lines.append(f"  {one_line(change['path'], 200)}: {one_line(change['what'], 200)}")
+        lines += [f"    | {line}" for line in _diffs(report).splitlines()]
+    if report["gate"]:
+        stops = [(clock(stop["at"]), _GATE[stop["answer"]], stop["action"]) for stop in report["gate"][-_LISTED:]]
+        lines += ["", "The gate", *columns(stops)]
+    if report["waiting"]:
+        lines += ["", "Waiting for you (/belay-approve ID)"]
+        lines += [f"  {request['id']}  {request['action']}" for request in report["waiting"]]
+    if report["changed_files"]:
+        files = [(file["change"], one_line(file["path"], 200)) for file in report["changed_files"][:_LISTED]]
+        lines += ["", _changed(report), *columns(files)]
+    if report["restore"]:
+        lines += ["", "To put every file back as it was at arming", f"  $ {report['restore']}"]
+    return "\n".join(lines)
+
+
+def report_markdown(report: Json) -> str:
+    """Users' text goes only into code spans and blocks, masked and without this machine's folders."""
+
+    def shared(text: str) -> str:
+        return mask(clean(text)).replace(f"{report['cwd']}/", "")
+
+    def span(text: str) -> str:
+        text = one_line(shared(text), 400)
+        ticks = _longer_than_any_run(text, 1)
+        return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+    def block(text: str, language: str = "text") -> list[str]:
+        fence = _longer_than_any_run(text := shared(text), 3)
+        return ["", f"{fence}{language}", text.rstrip("\n"), fence]
+
+    head, *rows = _grid(report, width=400)
+    table = [head, ["---"] * len(head), *([span(name).replace("|", r"\|"), *cells] for name, *cells in rows)]
+    lines = [f"### belay: `{report['slug']}` {_outcome(report)}", "", f"Objective: {span(report['objective'])}"]
+    lines += [
+        *(f"\n{remark}" for remark in _remarks(report, notes=False)),
+        "",
+        *(f"| {' | '.join(row)} |" for row in table),
+    ]
+    if failure := report["last_failure"]:
+        lines += ["", f"#### Last failure, in round {failure['round']}"]
+        for check in failure["checks"]:
+            lines += ["", f"{span(check['description'])}: {span(check['detail'])}"]
+            lines += block(check["output"]) if check["output"] else []
+    if report["weakened"]:
+        changes = [f"- {span(change['path'])}: {span(change['what'])}" for change in report["weakened"][:_LISTED]]
+        lines += ["", "#### Changes to the checks", "", *changes, *block(_diffs(report), "diff")]
+    if report["gate"]:
+        stops = [f"- {_GATE[stop['answer']]}: {span(stop['action'])}" for stop in report["gate"][-_LISTED:]]
+        lines += ["", "#### The gate", "", *stops]
+    if report["changed_files"]:
+        files = [f"- {file['change']}: {span(file['path'])}" for file in report["changed_files"][:_LISTED]]
+        lines += ["", f"#### {_changed(report)}", "", *files]
+    return "\n".join(lines)
+
+
+def _outcome(report: Json) -> str:
+    ending = _ENDINGS.get(report["status"], f"is {report['status']}, not done yet")
+    cost = f", ${report['cost']:.2f}" if report["cost"] else ""
+    return f"{ending} ({plural(report['holds'], 'hold')}, {duration(report['elapsed_s'])}{cost})"
+
+
+def _remarks(report: Json, *, notes: bool = True) -> list[str]:
+    remarks = {
+        "The checks already passed at arming, so they cannot tell that this work is done.": report["passed_at_arming"],
+        "Test edits were allowed, so the checks may prove less than they did.": not report["tests_protected"],
+        f"It ran out of {report['cause']}.": report["status"] == "exhausted",
+        "The user accepted changes that weaken the checks.": report["status"] == "converged" and report["weakened"],
+        f"Note: {one_line(report['note'] or '', 200)}": notes and report["note"],
+    }
+    return [remark for remark, applies in remarks.items() if applies]
+
+
+def _grid(report: Json, *, width: int) -> list[Sequence[str]]:
+    """Checks down, the latest rounds across. Round 0 is the run at arming."""
+    rounds = report["rounds"][-_ROUNDS:]
+    by_check = zip(*(round_["checks"] for round_ in rounds), strict=True)
+    return [
+        ["Check, by round", *(str(round_["number"]) for round_ in rounds), "Took"],
+        *(
+            [
+                one_line(results[-1]["description"], width),
+                *(PASS if result["passed"] else FAIL for result in results),
+                duration(results[-1]["duration_s"]),
+            ]
+            for results in by_check
+        ),
+    ]
+
+
+def _diffs(report: Json) -> str:
+    return "\n".join(dict.fromkeys(change["diff"].rstrip("\n") for change in report["weakened"][:_LISTED]))
+
+
+def _changed(report: Json) -> str:
+    shown = f" (the first {_LISTED})" if report["changed_total"] > _LISTED else ""
+    return f"{plural(report['changed_total'], 'file')} changed{shown}"
+
+
+def _longer_than_any_run(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
