@@ -16,7 +16,7 @@ case "${1-} ${2-}" in
     ;;
 "hook user-prompt-expansion")
     printf '{"continue":false,"stopReason":"%s","systemMessage":"belay: %s"}\n' \
-        "belay is not set up yet, so the command did nothing." "$reason"
+        "belay is not set up yet, so nothing was done. Type the command again once it is." "$reason"
     ;;
 "hook stop")
     printf '{"systemMessage":"belay did not run the checks: %s"}\n' "$reason"

@@ -7,6 +7,7 @@ import os
 import shutil
 import signal
 import sys
+import sysconfig
 import time
 import zipfile
 from pathlib import Path
@@ -282,3 +283,19 @@ def test_without_uv_pip_installs_the_pins_and_refuses_a_wrong_hash(machine):
     assert "DO NOT MATCH THE HASHES" in machine.run("status").stderr
     machine.pin(f"tiny==1 --hash=sha256:{hashlib.sha256(wheel.read_bytes()).hexdigest()}")
     assert list(Path(machine.reply("status")["prefix"]).rglob("tiny.*.pyc"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="this is how Debian packages Python")
+def test_a_python_with_neither_pip_nor_ensurepip_gets_a_next_step(machine):
+    prefix, library = machine.world.root / "debian", Path(sysconfig.get_path("stdlib"))
+    (prefix / "lib" / library.name).mkdir(parents=True)
+    for part in library.iterdir():
+        if part.name not in ("ensurepip", "site-packages"):
+            (prefix / "lib" / library.name / part.name).symlink_to(part)
+    for shared in library.parent.glob("libpython*"):
+        (prefix / "lib" / shared.name).symlink_to(shared)
+    (prefix / "bin").mkdir()
+    shutil.copy(sys.executable, prefix / "bin/python3")
+    (machine.bin / "uv").unlink()
+    done = machine.run("status", PATH=f"{prefix}/bin:{machine.bin}")
+    assert (done.returncode, "apt install python3-venv" in done.stderr) == (1, True)

@@ -104,6 +104,12 @@ def test_a_broken_or_read_only_file_is_refused_before_anything_is_written(world,
     assert claude.snapshot() == before
 
 
+def test_a_read_only_bin_folder_costs_only_the_link(world, claude):
+    claude.link.parent.mkdir(0o555, parents=True)
+    assert "No `belay` command is added" in succeed(world.belay("install"))
+    assert claude.hooks("Stop") == [ENTRY]
+
+
 def test_what_the_user_added_or_edited_survives(world, claude):
     lookalikes = [
         {"type": "command", "command": "/opt/other/hooks/entry", "args": ["stop"]},

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import uuid
@@ -46,9 +47,9 @@ class Scratch(NamedTuple):
 @contextmanager
 def _scratch() -> Iterator[Scratch]:
     """Give belay empty folders of its own, and the user's real runtime."""
-    with tempfile.TemporaryDirectory(prefix="belay-", ignore_cleanup_errors=True) as name:
-        root = Path(name).resolve()
-        project, state = root / "project", root / "state"
+    root = Path(tempfile.mkdtemp(prefix="belay-")).resolve()
+    project, state = root / "project", root / "state"
+    try:
         project.mkdir()
         state.mkdir(0o700)
         if (paths.belay_dir() / "runtime").is_dir():
@@ -57,6 +58,9 @@ def _scratch() -> Iterator[Scratch]:
         env |= dict.fromkeys(("KEYOKU_HOME", "TOKENROOM_DIR", "XDG_CACHE_HOME"), str(root / "other"))
         env |= {"BELAY_DIR": str(state), "CLAUDE_PROJECT_DIR": str(project), "CLAUDE_CODE_ENTRYPOINT": "cli"}
         yield Scratch(project, env | {"CLAUDE_CODE_SESSION_ID": str(uuid.uuid4())})
+    finally:
+        if not (state / "errors.log").exists():  # a finding names it
+            shutil.rmtree(root, ignore_errors=True)
 
 
 def hold_and_gate(routes: Routes) -> Iterator[Finding]:
@@ -107,7 +111,7 @@ def _fire(scratch: Scratch, routes: Routes, event: str, **fields: object) -> tup
 
 
 def _said(run: subprocess.CompletedProcess[bytes]) -> str:
-    return one_line((run.stderr or run.stdout).decode(errors="replace"), 300) or "it said nothing"
+    return one_line((run.stderr or run.stdout).decode(errors="replace"), 800) or "it said nothing"
 
 
 def server(routes: Routes) -> Iterator[Finding]:
@@ -124,7 +128,9 @@ def server(routes: Routes) -> Iterator[Finding]:
             with mcp_client.connect(command, cwd=scratch.project, timeout_s=TIMEOUT_S, env=scratch.env) as connection:
                 tools = connection.tools()
     except BelayError as error:
-        yield problem("mcp server", str(error), REPAIR)
+        yield problem(
+            "mcp server", str(error), "Run `belay mcp` in a terminal to see why. If it starts, run `belay install`."
+        )
         return
     if "belay_loop_create" not in tools:
         yield problem("mcp server", "it answered, but without belay's tools", REPAIR)

@@ -40,7 +40,7 @@ def healthy(findings: list[Finding]) -> bool:
 def describe(finding: Finding) -> str:
     """Return the finding's line, without its mark, and its fix on a second line."""
     fix = f"\n{'':15}{one_line(finding.fix, 500)}" if finding.fix else ""
-    return f"{finding.topic:<12} {one_line(finding.message, 500)}{fix}"
+    return f"{finding.topic:<12} {one_line(finding.message, 1000)}{fix}"
 
 
 def verdict(findings: list[Finding]) -> str:

@@ -10,7 +10,7 @@ import platformdirs
 from belay import paths
 from belay.errors import BelayError
 from belay.install import edits, entries, files, plugin
-from belay.install.document import Document
+from belay.install.document import Document, Refusal
 from belay.install.files import Change, Kind
 from belay.install.receipt import Receipt
 
@@ -95,9 +95,7 @@ def install(options: Options) -> Plan:
     plan.edit(settings, settings.edited())
     plan.edit(state, state.edited())
     if not plugin.is_wheel():  # pipx, uv or pip has put a command there
-        plan.place(command_link(), "link", bytes(plugin.launcher()))
-        if str(command_link().parent) not in os.get_exec_path():
-            plan.notes.append(f"Add {command_link().parent} to your PATH to run `belay` in a terminal.")
+        _link_command(plan)
     return plan
 
 
@@ -125,6 +123,18 @@ def _leave_it_to_the_plugin(plan: Plan, settings: Document, state: Document) -> 
         edits.remove_hooks(settings, entries.is_our_hook)
         edits.remove_server(state, entries.is_our_server, state.data)
         _place_commands(plan, wanted=False)
+
+
+def _link_command(plan: Plan) -> None:
+    """Claude Code does not need the link, so trouble with it stops nothing else."""
+    link = command_link()
+    try:
+        plan.place(link, "link", bytes(plugin.launcher()))
+    except Refusal as refusal:
+        plan.notes.append(f"No `belay` command is added: {refusal.problem}. Use {plugin.launcher()} instead.")
+    else:
+        if str(link.parent) not in os.get_exec_path():
+            plan.notes.append(f"Add {link.parent} to your PATH to run `belay` in a terminal.")
 
 
 def _place_commands(plan: Plan, *, wanted: bool) -> list[Path]:
