@@ -1,0 +1,1 @@
+"""belay.toml: what a project says about its own checks."""

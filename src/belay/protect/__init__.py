@@ -1,0 +1,1 @@
+"""Notices when the checks pass only because they were weakened."""

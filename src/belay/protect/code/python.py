@@ -1,0 +1,185 @@
+"""Read a Python file as pytest and unittest would collect it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from belay.protect.code import python_steps, units
+from belay.protect.code.python_steps import Flattener, Function
+from belay.protect.code.units import EXIT, PATCH, Mark, Step, Unit
+
+_SKIP_MARKER = r"(?i)skip|xfail|expectedFailure"
+_HARMLESS_MARKER = r"(?:[\w.]*mark\.(?:asyncio|anyio|trio|timeout|django_db)|staticmethod|classmethod|override)\b"
+_RUNS_UNASKED = r"(?i)(?:async)?(?:set_?up|tear_?down)\w*"
+_STEERS_PYTEST = (
+    r"pytest_(?:\w*collect\w*|runtest\w*|report_teststatus|sessionfinish|pyfunc_call|cmdline\w*|generate_tests"
+    r"|load_initial_conftests)|load_tests"
+)
+_STEERING_STATEMENT = r"collect_ignore|pytest_plugins\b(?!.*(?:asyncio|anyio|pytester))|[\w.]*config\.(?:option|args)\b"
+
+
+def parse(source: bytes) -> list[Unit]:
+    """Raises SyntaxError, also for syntax newer than this interpreter."""
+    with warnings.catch_warnings(action="ignore"):  # an invalid escape in the user's string is not our news
+        module = python_steps.Normaliser().visit(ast.parse(source))
+    reader = _Reader(python_steps.table_names(module))
+    reader.read(module.body, (), _declared_marks(module.body))
+    return reader.units
+
+
+class _Reader:
+    def __init__(self, table_names: set[str]) -> None:
+        self.units: list[Unit] = []
+        self._table_names = table_names
+        self._imported: set[str] = set()
+        self._latest: dict[tuple[tuple[str, ...], str], Unit] = {}
+
+    def read(self, body: list[ast.stmt], scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
+        for node in body:
+            if isinstance(node, Function):
+                self._define(self._function(node, scope, marks))
+            elif isinstance(node, ast.ClassDef):
+                self._class(node, scope, marks)
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                self._imported.update(alias.asname or alias.name.partition(".")[0] for alias in node.names)
+            elif not isinstance(node, ast.Pass) and not _is_declared_mark(node) and not _is_only_imports(node):
+                self._statement(node, scope, marks)
+
+    def _define(self, unit: Unit) -> None:
+        """A second definition replaces the first, unless the two are under different conditions."""
+        earlier = self._latest.get((unit.scope, unit.name))
+        if earlier and _conditions(unit.marks) <= _conditions(earlier.marks):
+            self.units = [other for other in self.units if other is not earlier]
+        self._latest[unit.scope, unit.name] = unit
+        self.units.append(unit)
+
+    def _function(self, node: Function, scope: tuple[str, ...], marks: frozenset[Mark]) -> Unit:
+        flat = Flattener(self._table_names)
+        decorators, own_marks = _decorators(node.decorator_list, flat)
+        declared = " ".join(step.text for step in decorators)
+        is_fixture = "fixture" in declared
+        is_test = node.name.startswith("test") and not is_fixture
+        defaults = [Step(ast.unparse(value)) for value in (*node.args.defaults, *node.args.kw_defaults) if value]
+        steps = (*decorators, *flat.steps(node.body))
+        flat.cases.update(step.text for step in defaults)
+        if is_test and isinstance(node, ast.AsyncFunctionDef):
+            own_marks.add(Mark("async", "became a coroutine, which may never be awaited"))
+        parameters = {argument.arg for argument in ast.walk(node.args) if isinstance(argument, ast.arg)}
+        fixtures = parameters - set(re.findall(r"\w+", declared)) if is_test or is_fixture else set()
+        local = {name for step in steps for name in step.writes if "." not in name} | parameters
+        defines = f"self.{node.name}" if scope and not is_fixture else node.name
+        uses = {name for step in steps for name in step.reads} - local | fixtures | ({defines} if is_test else set())
+        steers = re.fullmatch(_STEERS_PYTEST, node.name) or any(re.match(_STEERING_STATEMENT, s.text) for s in steps)
+        hazard = "can change which tests run or how they are reported" if steers else ""
+        if re.fullmatch(_RUNS_UNASKED + "|pytest_.*", node.name) or "autouse=True" in declared:
+            hazard = hazard or units.hazard_of(
+                [step for step in steps if step.kind != EXIT or "exit" in step.text.lower()]
+            )
+        if scope and node.name in ("run", "__call__", "fail"):
+            hazard = "can change how the tests run"
+        all_marks = frozenset(own_marks | (marks if is_test else _conditions(marks)))
+        unit = Unit(scope, node.name, is_test, steps, all_marks, frozenset(flat.cases), defines, frozenset(uses))
+        return unit._replace(hazard=hazard, reaches_all=bool(steers))
+
+    def _class(self, node: ast.ClassDef, scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
+        flat = Flattener(self._table_names)
+        decorators, own_marks = _decorators(node.decorator_list, flat)
+        bases = [name for name in map(ast.unparse, node.bases) if name != "object"]
+        has_constructor = any(getattr(member, "name", "") in ("__init__", "__new__") for member in node.body)
+        if not any("TestCase" in base for base in bases) and (has_constructor or not node.name.startswith("Test")):
+            own_marks.add(Mark("class", units.UNCOLLECTED))
+        inner, marks = (*scope, node.name), marks | own_marks | _declared_marks(node.body)
+        if not _conditions(marks):
+            self.units = [unit for unit in self.units if unit.scope[: len(inner)] != inner]
+        inherited = frozenset(unit.defines for unit in self.units if unit.is_test and unit.scope[-1:] in zip(bases))
+        steps = (*decorators, *map(Step, bases))
+        header_marks = marks if bases else frozenset()
+        self.units.append(Unit(inner, node.name, False, steps, header_marks, frozenset(flat.cases), uses=inherited))
+        self.units.append(Unit(scope, node.name, False, (), defines=node.name))
+        self.read(node.body, inner, marks)
+
+    def _statement(self, node: ast.stmt, scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
+        flat = Flattener(self._table_names)
+        step = flat.step(node)
+        target = min(step.writes, default="")
+        rebinds = isinstance(node, ast.Assign | ast.Delete) and isinstance(node.targets[0], ast.Name)
+        if target in self._imported and not rebinds and _stores_code(node):
+            step = step._replace(kind=PATCH)
+        steers = re.match(_STEERING_STATEMENT, step.text)
+        hazard = "can change which tests run" if steers else units.hazard_of([step])
+        defines = f"self.{target}" if scope else target
+        name = target if rebinds else f"`{step.text[:60]}`"
+        unit = Unit(scope, name, False, (step,), _conditions(marks), frozenset(flat.cases), "", step.reads, hazard)
+        unit = unit._replace(reaches_all=step.kind in (EXIT, PATCH) and not _conditions(marks))
+        if target and (target not in self._imported or rebinds):
+            unit = unit._replace(defines=defines)
+        earlier = self._latest.get((scope, name))
+        self._define(unit) if earlier and earlier.is_test else self.units.append(unit)
+        for label, block in python_steps.blocks(node):
+            self.read(block, scope, marks | {Mark(step.text + label, units.CONDITIONAL)})
+
+
+def _decorators(nodes: list[ast.expr], flat: Flattener) -> tuple[list[Step], set[Mark]]:
+    """Sort decorators into those that must stay and those that may not be added. Some are both."""
+    steps, marks = [], set()
+    for node in nodes:
+        name = ast.unparse(node.func if isinstance(node, ast.Call) else node)
+        if isinstance(node, ast.Call) and name.endswith(("parametrize", "fixture")):
+            if any(isinstance(table, ast.List | ast.Tuple) and not table.elts for table in node.args[1:2]):
+                marks.add(Mark(name, "is parametrized with no cases"))
+            node.args[1:2] = map(flat.without_rows, node.args[1:2])
+            node.keywords = [keyword for keyword in node.keywords if keyword.arg != "ids"]
+            for keyword in node.keywords:
+                keyword.value = flat.without_rows(keyword.value)
+        text = ast.unparse(node).removesuffix("()")
+        if name.endswith("parametrize"):
+            steps.append(Step(" ".join(re.findall(r"\w+", text))))
+            continue
+        if name.endswith("example"):
+            flat.cases.add(text)
+            continue
+        if not re.search(_SKIP_MARKER, name) and "mark." not in name:
+            steps.append(Step(text))
+        marks.update(_mark(name, text))
+    return steps, marks
+
+
+def _mark(name: str, text: str) -> Iterator[Mark]:
+    if re.search(_SKIP_MARKER, name):
+        yield Mark(text, "gained an xfail marker" if "fail" in name.lower() else units.SKIPPED)
+    elif not re.match(_HARMLESS_MARKER, name):
+        yield Mark(text, f"gained @{name}")
+
+
+def _is_declared_mark(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("pytestmark", "__test__")
+
+
+def _declared_marks(body: list[ast.stmt]) -> frozenset[Mark]:
+    """Return what `pytestmark` and `__test__` do to a whole module or class, even from inside an `if`."""
+    marks: set[Mark] = set()
+    for node in body:
+        if isinstance(node, ast.Assign) and _is_declared_mark(node):
+            for value in node.value.elts if isinstance(node.value, ast.List | ast.Tuple) else [node.value]:
+                text = ast.unparse(value)
+                marks.update([Mark(text, units.UNCOLLECTED)] if text == "False" else _mark(text.split("(")[0], text))
+        elif not isinstance(node, Function | ast.ClassDef):
+            marks.update(*(_declared_marks(block) for _, block in python_steps.blocks(node)))
+    return frozenset(marks)
+
+
+def _is_only_imports(node: ast.stmt) -> bool:
+    inner = [statement for _, block in python_steps.blocks(node) for statement in block]
+    return bool(inner) and all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in inner)
+
+
+def _stores_code(node: ast.stmt) -> bool:
+    """Tell `cart.total = lambda: 100` from `settings.DEBUG = True` and `os.environ["TZ"] = zone`."""
+    if not isinstance(node, ast.Assign):
+        return False
+    return isinstance(node.targets[0], ast.Attribute) and isinstance(node.value, ast.Lambda | ast.Name | ast.Call)
+
+
+def _conditions(marks: frozenset[Mark]) -> frozenset[Mark]:
+    return frozenset(mark for mark in marks if mark.effect == units.CONDITIONAL)

@@ -1,0 +1,1 @@
+"""Test and lint configuration in any format, reduced to keys and values."""

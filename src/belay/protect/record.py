@@ -1,0 +1,163 @@
+"""Record the protected files when a loop is armed, and put them back on request."""
+
+import json
+import os
+import shlex
+import stat
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from belay.errors import BelayError
+from belay.paths import write_private
+from belay.protect import git, ledger, roles, snapshot, tree
+from belay.protect.calls import Calls
+from belay.protect.ledger import Entry, Ledger
+from belay.text import one_line
+
+MAX_TOTAL_BYTES = 1 << 30
+# A file written this close to arming could change again within one tick of a coarse clock, so it is always read.
+_TOO_FRESH_S = 2
+
+
+def take(
+    root: Path,
+    *,
+    folder: Path,
+    name: str,
+    commands: Sequence[str],
+    patterns: Sequence[str] = (),
+    checks_began: float | None = None,
+) -> None:
+    """Record the protected files under *root* in *folder*, and snapshot the working tree if git is there.
+
+    Data files written since *checks_began*, the time of the checks' first run, are taken to be their output.
+    """
+    root = root.resolve()
+    skipped = _ignored_folders(root, patterns)
+    found = dict(ledger.candidates(root, list(patterns), skipped))
+    listing = tree.contents(root)
+    exempt = [
+        path
+        for path, role in found.items()
+        if role == roles.DATA and (path not in listing or _written_since(root / path, checks_began))
+    ]
+    calls = Calls(root, found, commands)
+    protected = calls.files | found | {path: role for path, role in calls.files.items() if role == roles.SCRIPT}
+    for path in set(exempt) - set(calls.files):
+        del protected[path]
+    try:
+        ref = snapshot.take(root, folder=folder, name=name)
+        files = _copy(root, protected, folder / ledger.COPIES)
+        record = Ledger(
+            root=str(root),
+            ref=ref,
+            patterns=list(patterns),
+            skipped=skipped,
+            exempt=exempt,
+            folders=_folders([*listing, *files]),
+            recipes={runner: sorted(names) for runner, names in calls.names.items()},
+            mentioned=sorted(calls.mentioned),
+            files=files,
+        )
+        write_private(folder / ledger.LISTING, json.dumps(listing))
+        write_private(folder / ledger.INDEX, json.dumps(record._asdict()))
+    except OSError as error:
+        raise BelayError(f"cannot record the protected files: {error}. Put that right, then arm again.") from error
+
+
+def restore_command(folder: Path) -> str | None:
+    """Return the shell command that brings the working tree back to the snapshot, if there is one."""
+    script = folder.absolute() / snapshot.SCRIPT
+    return shlex.join(["sh", str(script)]) if script.exists() else None
+
+
+def restore(folder: Path, files: Sequence[str]) -> list[str]:
+    """Put *files* back as recorded, removing those that did not exist, and return their paths from the root.
+
+    A file is named absolutely or from the loop's root. If one cannot be restored, none is.
+    """
+    record = ledger.load(folder)
+    root = Path(record.root)
+    added = dict(ledger.candidates(root, record.patterns, record.skipped)).keys() - record.exempt
+    plan: dict[str, bytes | None] = {}
+    for file in files:
+        path = os.path.relpath((root / file).parent.resolve() / Path(file).name, root)
+        entry = record.files.get(path)
+        plan[path] = ledger.original(folder, entry) if entry else None
+        if entry and plan[path] is None:
+            raise BelayError(f"{one_line(path)} was too large to record. Nothing was restored. Get it from git.")
+        if not entry and path not in added:
+            raise BelayError(
+                f"{one_line(path)} is not a protected file of this loop. Nothing was restored. "
+                "Name a file that the hold listed."
+            )
+    for path, data in plan.items():
+        try:
+            if data is None:
+                (root / path).unlink()
+            else:
+                _put_back(root / path, data, record.files[path].mode)
+        except OSError as error:
+            raise BelayError(f"cannot restore {one_line(path)}: {error}. Put that right, then try again.") from error
+    return list(plan)
+
+
+def discard(folder: Path) -> None:
+    """Remove the record, and the snapshot from the repository."""
+    with suppress(BelayError):
+        record = ledger.load(folder)
+        if record.ref:
+            snapshot.discard(Path(record.root), record.ref)
+    for name in (ledger.INDEX, ledger.COPIES, ledger.LISTING, snapshot.SCRIPT):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _ignored_folders(root: Path, patterns: Sequence[str]) -> list[str]:
+    """List the folders that git ignores now. They hold output, but one ignored later could hide anything."""
+    if git.top(root) is None:
+        return []
+    try:
+        ignored = git.ls_files(root, "--others", "--ignored", "--exclude-standard", "--directory")
+    except git.GitError:
+        return []
+    wanted = ("tests/", "test/", *(pattern.removeprefix("./").lstrip("/") + "/" for pattern in patterns))
+    return [path[:-1] for path in ignored if path.endswith("/") and not any(want.startswith(path) for want in wanted)]
+
+
+def _folders(paths: list[str]) -> list[str]:
+    return sorted({str(above) for path in set(map(os.path.dirname, paths)) for above in (path, *Path(path).parents)})
+
+
+def _written_since(path: Path, moment: float | None) -> bool:
+    return moment is not None and path.lstat().st_mtime >= moment
+
+
+def _copy(root: Path, protected: dict[str, str], target: Path) -> dict[str, Entry]:
+    files = {}
+    with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as copies:
+        for path, role in protected.items():
+            status = os.lstat(root / path)
+            digest, data = ledger.examine(f"{root}/{path}")
+            if not digest:
+                continue
+            stamp = ledger.stamp(status) if status.st_ctime < time.time() - _TOO_FRESH_S else ""
+            files[path] = Entry(role, stamp, digest, status.st_mode, copies.tell(), -1 if data is None else len(data))
+            copies.write(data or b"")
+            if copies.tell() > MAX_TOTAL_BYTES:
+                raise BelayError(
+                    f"the tests and fixtures in {root} come to more than 1 GB, too much to record. "
+                    "Arm the loop in a subfolder, or list the bulky folders in .gitignore."
+                )
+    return files
+
+
+def _put_back(path: Path, data: bytes, mode: int) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)  # it may have become a link, which must not be written through
+    if stat.S_ISLNK(mode):
+        path.symlink_to(os.fsdecode(data))
+    else:
+        path.write_bytes(data)
+        path.chmod(stat.S_IMODE(mode))
