@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from belay.checks.runner import Cancelled, capture_env, missing_program
-from belay.checks.schema import command_criterion, parse_checks
+from belay.checks.runner import Cancelled, capture_env
 
 STUBBORN = "trap '' TERM INT HUP; sleep 600 & echo $$ $! > pids; touch ready; sleep 600"
 PROGRAM = """
@@ -172,12 +171,12 @@ def test_checks_keep_the_toolchain_that_they_were_armed_with(world, run_all, mon
 def test_only_a_mistyped_command_cannot_start(world, run_all, command, missing):
     world.write("plain.txt", "")
     world.write("suite.sh", "helper-to-be-written")
-    [check], [result] = parse_checks([command_criterion(command)]), run_all(command)
-    assert missing_program(check, result) == missing
+    [result] = run_all(command)
+    assert result.detail.startswith(f"{missing}: not ") == bool(missing)
     assert (result.outcome == "cannot-start") == bool(missing)
 
 
 def test_a_missing_folder_cannot_start(world, run_all):
-    [check], [result] = parse_checks([command_criterion("true")]), run_all("true", cwd=world.root / "gone")
-    assert (result.outcome, missing_program(check, result)) == ("cannot-start", None)
+    [result] = run_all("true", cwd=world.root / "gone")
+    assert result.outcome == "cannot-start"
     assert "gone: No such file" in result.detail

@@ -3,7 +3,6 @@
 import re
 
 from belay.checks.operators import same
-from belay.checks.result import Result
 from belay.checks.schema import Check
 from belay.text import one_line
 
@@ -42,9 +41,3 @@ def _is_run_by(command: str, name: str) -> bool:
     return any(
         word == name and before not in ("<", ">", "cd") for before, word in zip(["", *words], words, strict=False)
     )
-
-
-def missing_program(check: Check, result: Result) -> str | None:
-    """The program that kept a command check from starting, if one did."""
-    name, _, reason = result.detail.rpartition(": ")
-    return name if check.command and result.outcome == "cannot-start" and reason in _REASONS.values() else None

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from belay.checks import command_probe
 from belay.checks.environment import capture_env, restore_env
-from belay.checks.missing import missing_program
 from belay.checks.probe import Cancelled, CannotStart, Clock, Observation, OutOfTime
 from belay.checks.result import Result
 from belay.checks.schema import Check
@@ -17,7 +16,7 @@ from belay.checks.transcript import Transcript
 from belay.checks.verdict import failure
 from belay.text import duration, one_line
 
-__all__ = ["Cancelled", "capture_env", "missing_program", "run_checks"]
+__all__ = ["Cancelled", "capture_env", "run_checks"]
 
 EXCERPT_BYTES = 1600
 _WIND_DOWN_S = 2  # kept back from the deadline, to kill the last check and read its output
