@@ -1,7 +1,9 @@
 """Put each simple command of a shell line to the rules and to the user's patterns."""
 
+import re
+
 from belay.gate import rules
-from belay.gate.finding import UNREADABLE, Finding, LimitError, Place
+from belay.gate.finding import TOO_LARGE, UNREADABLE, Finding, LimitError, Place
 from belay.gate.patterns import Patterns
 from belay.gate.shell.command import Command
 from belay.gate.shell.reader import Reader
@@ -17,7 +19,7 @@ def findings(text: str, place: Place) -> list[Finding]:
     except (LimitError, RecursionError) as error:
         cause = error if isinstance(error, LimitError) else "it is nested too deeply"
         # What was not read may disarm the loop, so no override lifts this.
-        return [*review.found, Finding(UNREADABLE, f"cannot be read: {cause}", text[:2000], protected=True)]
+        return [*review.found, Finding(TOO_LARGE, f"cannot be read: {cause}", text[:2000], protected=True)]
     return review.found + review.spanning(text)
 
 
@@ -26,21 +28,29 @@ class _Review:
         self.found: list[Finding] = []
         self._patterns = patterns
         self._asked: set[Finding] = set()
+        self._commands: list[Command] = []
 
     def judge(self, command: Command, seen: Finding | None) -> None:
         """Note what *command* does. *seen* is what the reader itself noticed about it."""
         scope = command.scope
-        texts = (command.source, shown(" ".join(command.argv)))
-        asked = self._patterns.asks(*texts)
+        asked = self._patterns.asks(command.source, " ".join(command.argv))
+        self._commands.append(command)
         self._asked.update(asked)
         for finding in (seen,) if seen else (*rules.judge(command), *asked):
             # Real scripts are full of values that only a run would give. Asking about each would stall every build.
             if finding.label == UNREADABLE and scope.in_file:
                 continue
-            if finding.protected or not self._patterns.frees(*texts, *scope.via):
+            if finding.protected or not self._freed(command):
                 self.found.append(finding._replace(part=shown(command.source), via=tuple(map(shown, scope.via))))
 
     def spanning(self, text: str) -> list[Finding]:
         """Apply the ask patterns that match no single command, such as one for a pipeline or a heredoc."""
         asked = [finding for finding in self._patterns.asks(text) if finding not in self._asked]
+        if asked and self._commands and all(map(self._freed, self._commands)):
+            return []
         return [finding._replace(part=text[:2000]) for finding in asked]
+
+    def _freed(self, command: Command) -> bool:
+        """An override for a command frees what lies behind its name, but not what it is substituted into."""
+        typed = (re.split(r"[$<]\(", text)[0] for text in (command.source, *command.scope.via))
+        return self._patterns.frees(" ".join(command.argv), *typed)

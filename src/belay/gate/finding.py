@@ -21,6 +21,7 @@ DOWNLOAD_RUN = "pipe to shell"
 CONTROL = "loop control"
 TAMPERING = "control-file tampering"
 UNREADABLE = "cannot be read"
+TOO_LARGE = "too large to read"
 
 
 class Place(NamedTuple):

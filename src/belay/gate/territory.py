@@ -62,7 +62,7 @@ class Territory:
         if _covers(path, self.root):
             return "the whole project" if recursive else ""
         if path in (f"{self.root}/*", f"{self.root}/**"):
-            return "everything in the project" if recursive else ""
+            return "everything in the project"
         git = f"{self.root}/.git"
         if _covers(path, git) and recursive:
             return "the project's git history"

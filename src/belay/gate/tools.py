@@ -23,12 +23,13 @@ _CONTROLS = {
 _READS = """get list search read fetch find query describe view show check count lookup retrieve download preview
     validate status inspect browse resolve explain analyze diff is has can wait watch"""
 _ACTS = {
-    "sends something to other people": "send post reply forward tweet retweet broadcast notify invite share respond",
+    "sends something to other people": "send sendmail post reply forward tweet broadcast notify invite share respond",
     "publishes or deploys": "publish unpublish deploy redeploy push upload promote rollback",
     "merges changes": "merge",
     "deletes something": "delete remove destroy drop purge trash terminate truncate wipe erase revoke",
     "moves money": "pay refund charge",
 }
+_ALSO_NOUNS = ("post", "merge", "deploy", "upload", "reply", "invite", "tweet", "refund", "charge")  # `post_list`
 _CHANGES = "create add update edit write submit close schedule trigger run rerun dispatch approve cancel fork apply"
 # A change to one of these is seen by other people.
 _SHARED = """message messages comment comments draft email mail issue issues pull pr merge release review repository
@@ -49,21 +50,29 @@ def judge_tool(name: str, arguments: Mapping[str, object], place: Place) -> Find
     words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower())
     if _has(words, _FILE_CHANGES) and (found := _judge_files(words, arguments, place)):
         return found
-    if _has(words, "file directory folder") and arguments.keys() <= {*_PATH_KEYS.split(), "recursive"}:
-        return None if _has(words, "delete remove") and _paths(arguments) else _judge_name(words)
-    return _judge_name(words) or _judge_request(arguments)
+    if _has(words, "file directory folder") and _paths(arguments) and _has(words, "delete remove"):
+        return None if arguments.keys() <= {*_PATH_KEYS.split(), "recursive"} else _judge_name(words, arguments)
+    if words[:1] == ["browser"]:  # dropping and uploading in a page under test
+        return None
+    searches = _has(words, "search find") and not _has(words, "sql")
+    return _judge_name(words, arguments) or (None if searches else _judge_request(arguments))
 
 
-def _judge_name(words: list[str]) -> Finding | None:
-    for word in words:
-        if word in _READS.split():
-            return None
-        for why, verbs in _ACTS.items():
-            if word in verbs.split():
-                return Finding(SEND, why)
-    if _has(words, _CHANGES) and _has(words, _SHARED):
+def _judge_name(words: list[str], arguments: Mapping[str, object]) -> Finding | None:
+    if "and" in words:
+        at = words.index("and")
+        return _judge_name(words[:at], arguments) or _judge_name(words[at + 1 :], arguments)
+    known = " ".join([_READS, _CHANGES, *_ACTS.values()]).split()
+    verbs = [word for word in words if word in known]
+    if (
+        not verbs
+        or verbs[0] in _READS.split()
+        or (verbs[0] in _ALSO_NOUNS and words[-1] in ("get", "list", "search", "read"))
+    ):
+        return None
+    if verbs[0] in _CHANGES.split() and (_has(words, _SHARED) or {"owner", "repo"} <= arguments.keys()):
         return Finding(SEND, "changes something that other people see")
-    return None
+    return next((Finding(SEND, why) for why, acts in _ACTS.items() if _has(verbs, acts)), None)
 
 
 def _judge_request(arguments: Mapping[str, object]) -> Finding | None:

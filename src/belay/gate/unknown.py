@@ -3,6 +3,7 @@
 UNKNOWN = "\ue000"  # any text
 NAME = "\ue001"  # some name below a folder, as `find` or `ls` prints
 DOWNLOAD = "\ue002"  # whatever a remote server answers
+SETUP = UNKNOWN + "\ue009"  # any text, from a command that prints settings for `eval`
 PIPE = "\ue004"  # starts the word that `<(...)` stands for; the rest is what it would print
 
 
@@ -11,4 +12,4 @@ def known(text: str) -> bool:
 
 
 def shown(text: str) -> str:
-    return text.replace(UNKNOWN, "…").replace(NAME, "…").replace(DOWNLOAD, "…")
+    return text.replace(SETUP, "…").replace(UNKNOWN, "…").replace(NAME, "…").replace(DOWNLOAD, "…")

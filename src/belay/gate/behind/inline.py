@@ -1,11 +1,14 @@
 """Find the obvious side effects in a snippet of Python, JavaScript, Ruby, Perl or PHP, and say them as commands."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from belay.gate.finding import LimitError
 from belay.gate.shell.scope import Scope
+from belay.gate.shell.words import unescape
 from belay.gate.unknown import UNKNOWN
 
 MAX_CALLS = 500
@@ -23,15 +26,17 @@ _KINDS = {
     "send": "post put patch delete fetch Request urlopen",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(]++ (\w++) .{0,200}?
+    \b(?:run|call|check_call|check_output|system|Popen|execSync) \( \2 \b"""
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 
 def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
     """Yield shell code, or a command's words, for each call in *code* that matters to the gate."""
-    call = rf"\b({'|'.join(_KIND_OF)})(?:\(| (?=[\"']))"
-    if not any(f"{name}(" in code or f"{name} " in code for name in _KIND_OF):
+    if not any(f"{name}(" in code for name in _KIND_OF) and "system " not in code:
         return
     snippet = _Snippet(code, scope)
+    call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners()])})(?:\(| (?=[\"']))"
     found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
     if len(found) > MAX_CALLS:
         raise LimitError(f"its inline code makes more than {MAX_CALLS} calls that may change things")
@@ -45,8 +50,12 @@ class _Snippet:
         # The same text with strings and comments blanked, so that a mention is never taken for a call.
         self.masked = re.sub(f"{_LITERAL}|{_COMMENT}", lambda m: m[0][0].strip("#/").ljust(len(m[0])), code)
 
+    def runners(self) -> list[str]:
+        """Name the snippet's own functions that hand their argument to a subprocess, such as `def sh(command)`."""
+        return [match[1] for match in islice(re.finditer(_RUNNER, self.masked), 20)]
+
     def effects(self, match: re.Match[str]) -> Iterator[str | list[str]]:
-        name, kind, spans = match[1], _KIND_OF[match[1]], self._arguments(match.end())
+        name, kind, spans = match[1], _KIND_OF.get(match[1], "run"), self._arguments(match.end())
         receiver = self._receiver(match.start())
         owner, whole = self.masked[slice(*receiver)], self.code[spans[0][0] : spans[-1][1]]
         if kind == "run":
@@ -75,7 +84,8 @@ class _Snippet:
             yield [*program.split(), *paths[: 2 if program in ("mv", "cp") else 1]]
 
     def _process(self, spans: list[tuple[int, int]]) -> Iterator[str | list[str]]:
-        first = self._resolved(spans[0])
+        start, end = spans[0]
+        first = self._resolved((start + 5 * self.code.startswith("args=", start), end))
         if self.masked[slice(*first)].lstrip().startswith(("[", "(")):
             start = first[0] + len(self.masked[slice(*first)]) - len(self.masked[slice(*first)].lstrip())
             yield [self._text(span) for span in self._arguments(start + 1)]
@@ -87,7 +97,7 @@ class _Snippet:
                 rest += self._arguments(end - len(text) + 1)
             elif text.startswith(("'", '"')):
                 rest.append((start, end))
-        if (text := self._text(first)) != UNKNOWN:
+        if (text := self._text(first)).strip(UNKNOWN):
             yield [text, *map(self._text, rest)] if rest else text
 
     def _arguments(self, start: int) -> list[tuple[int, int]]:
@@ -116,10 +126,16 @@ class _Snippet:
 
     def _resolved(self, span: tuple[int, int]) -> tuple[int, int]:
         """Follow a variable to what was last assigned to it."""
-        name = self.masked[slice(*span)].strip()
-        pattern = rf"(?<![\w.]){name}\s*=(?!=)[ \t]*(\[[^]]*\]|[^;\n]*)" if name.isidentifier() else "(?!)"
-        found = list(re.compile(pattern).finditer(self.masked, max(span[0] - 10 * _SPAN, 0), span[0]))
-        return found[-1].span(1) if found else span
+        values = self._assigned.get(self.masked[slice(*span)].strip(), [])
+        before = bisect(values, span)
+        return values[before - 1] if before else span
+
+    @cached_property
+    def _assigned(self) -> dict[str, list[tuple[int, int]]]:
+        assigned: dict[str, list[tuple[int, int]]] = {}
+        for match in re.finditer(r"(?<![\w.(])(\w++) *=(?!=) *(?=(\[[^]]{0,2000}\]|[^;\n]{0,2000}))", self.masked):
+            assigned.setdefault(match[1], []).append(match.span(2))
+        return assigned
 
     def _pieces(self, span: tuple[int, int], depth: int = 0) -> Iterator[str]:
         """Yield the strings that an expression is made of."""
@@ -138,7 +154,7 @@ class _Snippet:
                 yield UNKNOWN
 
     def _text(self, span: tuple[int, int]) -> str:
-        return "".join(islice(self._pieces(span), 20)) or UNKNOWN
+        return unescape("".join(islice(self._pieces(span), 20))) or UNKNOWN
 
     def _path(self, span: tuple[int, int]) -> str:
         pieces = [piece for piece in islice(self._pieces(span), 20) if piece not in ("os", "path", "pathlib", "fs")]

@@ -40,6 +40,8 @@ def runs(command: Command) -> Iterator[Run | Finding]:
         yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
     elif command.argv == [UNKNOWN] and re.fullmatch(r'"?\$\{?\w*(?i:cmd|command)\w*\}?"?|\$\(.*\)', command.source):
         yield Finding(UNREADABLE, "runs a command that is only known when it runs")
+    elif name == "-" or (name.endswith(".py") and command.scope.wrote(name)):  # as `uv run` takes them
+        yield from _code(command, command.contents(name) or "", "python")
     elif "/" in name:
         yield from _executable(command)
 
@@ -62,6 +64,8 @@ def _shell(command: Command) -> Iterator[Run | Finding]:
 def _named(command: Command, script: str, args: list[str]) -> Iterator[Run]:
     """Let the rules see a script by its name: they know `manage.py`, `gradlew` and their like."""
     folder, name = os.path.split(script)
+    if name == "__main__.py":
+        folder, name = os.path.split(folder)
     if not script.startswith(PIPE) and name not in (*_SHELLS, *_INTERPRETERS):
         yield Run([f"{UNKNOWN}/{os.path.basename(folder)}/{name}", *args])
 
@@ -71,7 +75,7 @@ def _shell_file(command: Command, path: str, args: list[str] | None, *, sourced:
         return
     text = command.contents(path) or ""
     inline = path.startswith(PIPE) or path == "/dev/stdin"
-    via = command.program if inline else " ".join(command.argv)
+    via = command.program if inline else command.source
     yield Run(text, via, args=args, file="" if inline else path, sourced=sourced)
 
 

@@ -37,6 +37,7 @@ WRAPPERS = [
     Wrapper("su runuser", "su me -c {quoted}", valued="-s -u", skip=1, code="-c --command"),
     Wrapper("env", "env -u A B=c {}", valued="-u --unset", code="-S --split-string", chdir="-C --chdir"),
     Wrapper("command builtin exec", "command {}", valued="-a", unless="-v -V"),
+    Wrapper("microk8s k3s", "microk8s {}"),
     Wrapper("nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty", "nohup {}"),
     Wrapper("cross-env dotenv env-cmd shx corepack proxychains proxychains4", "cross-env A=b {}", valued="-e -f -v"),
     Wrapper("time", "time -p {}", valued="-f --format -o --output"),

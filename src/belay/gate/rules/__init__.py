@@ -1,5 +1,6 @@
 """The policy, as tables. To add a tool, add a `Rule` to the table for its class."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -8,7 +9,7 @@ from belay.gate.finding import Finding
 from belay.gate.rules import cloud, control, data, files, forge, git, hosting, infra, network, publish, system
 from belay.gate.rules.rule import Rule
 from belay.gate.shell.command import Command
-from belay.gate.unknown import DOWNLOAD, UNKNOWN
+from belay.gate.unknown import UNKNOWN
 
 CLASSES = {
     finding.CONTROL: control.RULES,
@@ -23,16 +24,14 @@ CLASSES = {
     finding.DISK: system.RULES,
 }
 _HARMLESS = "--help -help --dry-run --dryrun --dry_run -dry-run"
-_GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete|uninstall, pr|release create|merge, s3 rm|sync"
+_GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release create|merge, s3 rm|sync"
 
 
 def judge(command: Command) -> Iterator[Finding]:
     """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
     program = command.program
-    if program in (UNKNOWN, DOWNLOAD):
-        if command.after(_GATED_VERBS) is not None and not command.has(_HARMLESS):
-            yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")
-        return
+    if program == UNKNOWN:
+        yield from _guess(command)
     rules = _by_program().get(program, [])
     if (not rules and program not in files.BY_PROGRAM) or command.has(_HARMLESS) or command.args[:1] == ["help"]:
         return
@@ -40,6 +39,16 @@ def judge(command: Command) -> Iterator[Finding]:
     for label, rule in rules:
         if rule.matches(command):
             yield Finding(label, rule.why, protected=label == finding.CONTROL)
+
+
+def _guess(command: Command) -> Iterator[Finding]:
+    """Judge `$TOOL ...` by the variable's name, or else by its verb."""
+    variable = re.search(r"\$\{?([A-Za-z]+)", command.source)
+    name = variable[1].lower() if variable else ""
+    if name in _by_program() or name in files.BY_PROGRAM:
+        yield from judge(command._replace(argv=[name, *command.args]))
+    elif command.after(_GATED_VERBS) is not None and not command.has(_HARMLESS):
+        yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")
 
 
 @cache

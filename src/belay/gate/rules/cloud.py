@@ -3,6 +3,7 @@
 from belay.gate.hosts import is_local
 from belay.gate.rules.rule import Rule, except_for, mentions
 from belay.gate.shell.command import Command
+from belay.gate.unknown import UNKNOWN
 
 _CHANGES = "changes cloud resources"
 _STORAGE = "changes files in cloud storage"
@@ -17,9 +18,10 @@ _AWS_READS = "* start-query|stop-query|start-session|start-live-tail|update-kube
 _VERBS = """create delete deploy update patch destroy remove rm set add start stop restart reset resize scale import
     submit publish enable disable execute up swap purge deallocate restore rollback promote apply replace upload
     terminate reboot rebuild poweroff shutdown create-* delete-* update-* set-* add-* remove-* upload-* config-zip"""
-# Reads, and the groups of commands that only touch this machine.
-_HARMLESS = """list ls describe show get read logs tail download what-if validate list-* get-* show-* auth components
-    login configure extension bicep emulators context account -h"""
+_READS = "list ls describe show get read access logs tail download what-if validate list-* get-* show-* -h"
+_LOCAL_GROUPS = (
+    "config|configure|auth|account|components|extension|bicep|emulators|context, alpha|beta config|emulators"
+)
 _COPY_VALUED = """--exclude --include --profile --region --acl --cache-control --content-type --endpoint-url --sse
     --storage-class --metadata --project --transfers --config --filter -x -h"""
 
@@ -33,12 +35,19 @@ def _is_real_aws(command: Command) -> bool:
 def _copies_to_storage(command: Command) -> bool:
     operands = command.split(_COPY_VALUED).operands
     touched = operands if {"mv", "move", "moveto"} & set(operands[:2]) else operands[-1:]
-    return any(":" in operand for operand in touched)
+    return any(":" in operand for operand in touched) or (
+        operands[-1].startswith(UNKNOWN) and ":" not in "".join(operands)
+    )
 
 
 def _changes_resources(command: Command) -> bool:
-    local = command.after("config, alpha|beta config") is not None
-    return not local and mentions(_VERBS, but=_HARMLESS)(command)
+    if command.after(_LOCAL_GROUPS) is not None:
+        return False
+    if command.after("acr build|run") is not None:
+        return not command.has("--no-push")
+    if command.program == "gcloud" and command.args[:1] == ["deploy"]:  # a group here, and a verb elsewhere
+        command = command._replace(argv=command.args)
+    return mentions(_VERBS, but=_READS)(command)
 
 
 RULES = [
@@ -46,7 +55,7 @@ RULES = [
         "aws",
         f"* {_AWS_VERBS}",
         _CHANGES,
-        unless="--generate-cli-skeleton",
+        unless="--generate-cli-skeleton --no-execute-changeset",
         when=lambda command: _is_real_aws(command) and command.args[-1] != "help",
         asks=["aws ec2 terminate-instances --instance-ids i-1", "aws --region eu-west-1 s3 rb s3://a"],
         passes=["aws ec2 describe-instances", "aws --endpoint-url http://localhost:4566 s3 mb s3://a"],

@@ -27,7 +27,11 @@ def _is_remote(command: Command) -> bool:
     hosts = hosts or [
         command.scope.get(name) for programs, name in _HOST_VARIABLES.items() if command.program in programs.split()
     ]
-    if not any(hosts) and UNKNOWN in databases and command.program in ("psql", "pg_restore", "mongosh", "mongo"):
+    if (
+        not any(hosts)
+        and UNKNOWN in databases
+        and re.search(r"(?i)\$\{?\w{0,40}(?:url|uri|dsn|conn|prod)", command.source)
+    ):
         return True  # as in `psql "$DATABASE_URL"`
     if command.scope.machine == "container":
         hosts = [host for host in hosts if "." in host]
@@ -65,7 +69,7 @@ RULES = [
         passes=["psql app -c 'drop table a'", "mysql -h db.example.com -e \"select 'drop table a'\""],
     ),
     Rule(
-        "bq snowsql snow turso",
+        "bq snowsql snow turso heroku",
         "",
         "runs destructive SQL on a hosted database",
         when=lambda command: is_destructive(_statements(command)),

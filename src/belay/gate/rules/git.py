@@ -7,7 +7,10 @@ from belay.gate.rules.rule import Rule
 from belay.gate.shell.command import Command
 from belay.gate.unknown import NAME
 
-_FILE_LIKE = rf"^\.\.?(/|$)|^\.\w|^:/|\*|{NAME}|/$|\.(?!x$)[a-z]{{1,6}}$|(^|/)(Makefile|Dockerfile|Gemfile)$"
+_BRANCH_LIKE = r"(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/."
+_FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | (?:Make|Docker|Gem)file$
+    | \.(?:py|[cm]?[jt]sx?|json|lock|md|txt|ya?ml|toml|go|mod|sum|rs|rb|java|kt|[ch]
+          |[ch]pp|cs|php|sh|sql|s?css|html|xml)$"""
 
 
 def _checks_out_files(command: Command) -> bool:
@@ -19,13 +22,15 @@ def _checks_out_files(command: Command) -> bool:
         return False
     if len(options.operands) > 1 or "--" in args[:-1]:
         return True
-    return any(re.search(_FILE_LIKE, name[:500]) or _is_file(command, name) for name in options.operands)
+    return any(_is_file(command, name[:500]) for name in options.operands)
 
 
 def _is_file(command: Command, name: str) -> bool:
     """Git prefers a branch to a file of the same name."""
     branch = f"{command.scope.territory.root}/.git/refs/heads/{name}"
-    return os.path.exists(command.scope.path(name)) and not os.path.exists(branch)
+    if os.path.isfile(branch) or re.match(_BRANCH_LIKE, name):
+        return False
+    return os.path.exists(command.scope.path(name)) or bool(re.search(_FILE_LIKE, name))
 
 
 PUSHES = [
@@ -52,9 +57,17 @@ DISCARDS = [
         "git",
         "reset",
         "throws away uncommitted changes",
-        needs="--hard",
+        needs="--hard --har --ha",
         asks=["git reset --hard", "git reset origin/main --hard"],
         passes=["git reset --soft HEAD~1", "git reset HEAD file"],
+    ),
+    Rule(
+        "git",
+        "read-tree",
+        "throws away uncommitted changes",
+        when=lambda command: command.has("--reset") and command.has("-u"),
+        asks=["git read-tree --reset -u HEAD"],
+        passes=["git read-tree HEAD"],
     ),
     Rule(
         "git",

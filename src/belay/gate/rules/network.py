@@ -23,6 +23,7 @@ WGET_VALUED = f"""{_WGET_DATA} --method --header -O --output-document -o -P --di
 _HTTPIE_VALUED = "-a --auth -A --auth-type -o --output -p --print --session --timeout --verify --raw --pretty --cert"
 RSYNC_VALUED = """-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown
     --rsync-path --port --bwlimit --timeout --log-file --link-dest --backup-dir"""
+_RECEIVES = r"\btar (?:-C \S+ )?-?[a-z]{0,3}x|\bcat *>|\btee |\bdd of=|\bdocker load"
 _SCP_VALUED = "-i -P -o -F -J -l -c -S"
 
 
@@ -138,6 +139,14 @@ SENDS = [
         when=_copies_away,
         asks=["rsync -a dist/ web:/srv --exclude .git"],
         passes=["rsync -a web:/srv/ copy/", "rsync -an dist/ web:/srv"],
+    ),
+    Rule(
+        "ssh",
+        "",
+        "copies files to another machine",
+        when=lambda command: bool(command.stdin and re.search(_RECEIVES, " ".join(command.args))),
+        asks=["tar cz dist | ssh web 'tar xz -C /srv'", "ssh web 'cat > app.conf' < app.conf"],
+        passes=["ssh web 'tar cz /srv' | tar xz", "echo uptime | ssh web"],
     ),
     Rule(
         "sftp ftp lftp",

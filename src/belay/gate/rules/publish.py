@@ -8,6 +8,7 @@ from belay.gate.shell.command import Command
 _PACKAGE = "publishes a package"
 _CHANGE = "publishes or changes a package on a registry"
 _IMAGE = "pushes an image or artifact to a registry"
+_MAVEN_GOALS = "deploy deploy:* *:deploy release:perform release:prepare site-deploy jib:build docker:push"
 _RELEASE = "publishes a release"
 
 
@@ -32,7 +33,7 @@ RULES = [
         passes=["npm pack", "npm install publish", "npm dist-tag ls", "npm publish --dry-run"],
     ),
     Rule(
-        "lerna changeset jsr deno vsce ovsx rush wasm-pack clasp electron-forge pkg-pr-new expo",
+        "lerna changeset changesets jsr deno vsce ovsx rush wasm-pack clasp electron-forge pkg-pr-new expo",
         "publish|unpublish|push",
         _PACKAGE,
         asks=["lerna publish from-package", "npx changeset publish", "npx @vscode/vsce publish"],
@@ -63,6 +64,15 @@ RULES = [
         when=lambda command: not re.search(r"--skip[= ]\S*publish|release (version|changelog|plan)", command.source),
         asks=["goreleaser release --clean", "nx release publish"],
         passes=["goreleaser release --snapshot", "goreleaser release --skip=publish", "goreleaser check"],
+    ),
+    Rule(
+        "goreleaser",
+        "",
+        _RELEASE,
+        unless="--snapshot --skip --skip-publish -v --version -h",
+        when=lambda command: not command.split("-f --config").operands,
+        asks=["goreleaser --clean"],
+        passes=["goreleaser --snapshot --clean"],
     ),
     Rule(
         "twine uv poetry hatch flit pdm rye maturin devpi anaconda conan cabal stack luarocks hf huggingface-cli",
@@ -116,7 +126,7 @@ RULES = [
         "",
         _PACKAGE,
         unless="-DdryRun -Dmaven.deploy.skip",
-        when=mentions("deploy deploy:* *:deploy release:perform release:prepare site-deploy jib:build docker:push"),
+        when=lambda command: mentions(_MAVEN_GOALS)(command) and "::file:" not in " ".join(command.args),
         asks=["./mvnw clean deploy", "mvn release:perform"],
         passes=["mvn install", "mvn release:prepare -DdryRun=true"],
     ),

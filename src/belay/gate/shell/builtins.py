@@ -67,6 +67,8 @@ def _getopts(command: Command) -> Status:
 def _shift(command: Command) -> None:
     scope, count = command.scope, "".join(command.args) or "1"
     if not count.isdecimal() or len(count) > 3:
+        # After `getopts`, an option's value may be left in front.
+        scope.args_doubted |= any(arg.startswith("-") for arg in scope.args)
         scope.args = [arg for arg in scope.args if not arg.startswith("-")]
     elif scope.args != [UNKNOWN]:
         scope.args = scope.args[int(count) :]

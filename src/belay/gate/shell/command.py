@@ -1,5 +1,6 @@
 """A simple command with its words expanded, and the ways in which rules look at it."""
 
+import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from belay.gate.unknown import PIPE, UNKNOWN
 
 # Common flags that take no value, so that the word after one is sure to be an operand.
 _SWITCHES = {"--silent", "--quiet", "-q", "--verbose", "--debug", "--yes", "-y", "--json", "--global", "--"}
+# And common flags that always take one.
+_VALUED = {"-n", "--namespace", "--context", "--filter", "--workspace", "--prefix", "--profile", "--repo", "-C"}
 
 
 class Command(NamedTuple):
@@ -18,11 +21,15 @@ class Command(NamedTuple):
     scope: Scope
     source: str
     stdin: str = ""
+    doubtful: bool = False  # one of its words may have another value
 
     @property
     def program(self) -> str:
         """The name without folder or version: `npx vercel@latest`, `python3.12` and `mkfs.ext4` lose their tails."""
-        name = self.argv[0].rpartition("/")[2].partition("@")[0] if self.argv else ""
+        folder, _, name = "".join(self.argv[:1]).rpartition("/")
+        name = re.split("[@=]", name)[0]
+        if name == "cli" and folder.startswith("@"):  # as in `npx @railway/cli`
+            return folder[1:]
         if name.startswith(("python", "pypy", "mkfs.", "newfs_")):
             return name.partition(".")[0].partition("_")[0].rstrip("0123456789")
         return name.removesuffix(".exe")
@@ -128,6 +135,8 @@ def _past(args: list[str], start: int, names: list[str]) -> int | None:
         arg = args[at]
         if arg.startswith(("-", "+")) or arg == UNKNOWN:
             may_be_value = arg != UNKNOWN and "=" not in arg and arg not in _SWITCHES and not arg.startswith("--no-")
+        elif at and args[at - 1] in _VALUED:
+            may_be_value = False
         elif is_one_of(arg, names) and not (may_be_value and names == ["*"] and at + 1 < len(args)):
             return at + 1
         elif may_be_value:

@@ -34,11 +34,14 @@ def _find(args: list[str]) -> Search:
             actions.append(["rm", "-r", "{}"])
         else:
             tests.append(arg)
-    if set(tests).isdisjoint(_NARROWS.split()):
-        name = "*"
-    else:
-        name = ".git" if ".git" in tests and set(tests).isdisjoint(("-prune", "-not", "!")) else NAME
-    return Search([f"{folder}/{name}" for folder in folders or ["."]], actions)
+    return Search([f"{folder}/{_name(tests)}" for folder in folders or ["."]], actions)
+
+
+def _name(tests: list[str]) -> str:
+    if tests[:-1].count("-name") == 1 and set(tests).isdisjoint(("-o", "-or", "-not", "!")):
+        pattern = tests[tests.index("-name") + 1]
+        return pattern if pattern == "*" else pattern.replace("*", NAME)
+    return "*" if set(tests).isdisjoint(_NARROWS.split()) else NAME
 
 
 def _fd(command: Command) -> Search:

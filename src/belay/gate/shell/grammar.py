@@ -5,14 +5,14 @@ so that `./dev.sh test` is not blamed for what `./dev.sh deploy` does.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from belay.gate.shell.builtins import Status, holds
+from belay.gate.shell.certainty import JUMPS, Certainty
 from belay.gate.shell.scope import Scope
 from belay.gate.shell.words import Words, joined, text_of
 from belay.gate.unknown import UNKNOWN, known
@@ -25,13 +25,9 @@ class Result(NamedTuple):
     status: Status = None
 
 
-class Leave(Exception):
-    """A script is sure to `exit` here, or a function to `return`."""
-
-
 class Grammar(ABC):
     def __init__(self) -> None:
-        self.doubt = 0  # how many of the enclosing branches may not run
+        self.certainty = Certainty()
 
     @abstractmethod
     def step(self) -> None:
@@ -85,17 +81,9 @@ class Grammar(ABC):
         if node.children[1].type == "+=":
             before = scope.lookup(name) or []
             values = (before + values)[:1000] if value and value.type == "array" else [joined(before + values)]
-        scope.variables[name] = values
-        if self.doubt or words.doubtful:
+        scope.assign(name, values)
+        if not self.certainty.sure or words.doubtful:
             scope.doubted.add(name)
-
-    @contextmanager
-    def _branch(self, *, sure: bool) -> Iterator[None]:
-        self.doubt += not sure
-        try:
-            yield
-        finally:
-            self.doubt -= not sure
 
     def _block(self, node: Node, scope: Scope, stdin: str) -> Result:
         if node.child_count and node.children[0].type == "((":
@@ -103,10 +91,9 @@ class Grammar(ABC):
         return self.sequence(node.children, scope, stdin)
 
     def _subshell(self, node: Node, scope: Scope, stdin: str) -> Result:
-        try:
+        with self.certainty.landing(*JUMPS):
             return self.sequence(node.children, scope.child(), stdin)
-        except Leave:
-            return Result(UNKNOWN)
+        return Result(UNKNOWN)
 
     def _list(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node]) -> Result:
         """Follow `a && b || c`. The parser hangs a redirect on the whole list; it belongs to the last command."""
@@ -118,7 +105,7 @@ class Grammar(ABC):
         for on_success, link, own in reversed(links):
             if scope.in_file and status is (not on_success):
                 continue
-            with self._branch(sure=status is not None):
+            with self.certainty.branch(sure=status is not None):
                 result = self.walk(link, scope, stdin, own)
             # After `x || fallback`, what was printed is most likely x's.
             output = joined([output, result.output]) if on_success else output or result.output
@@ -126,20 +113,24 @@ class Grammar(ABC):
         return Result(output, status)
 
     def _if(self, node: Node, scope: Scope, stdin: str) -> Result:
-        clauses = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
-        outputs, sure = [], True
+        clauses = [child for child in node.children if child.type.endswith("_clause")]
+        outputs, sure, endings = [], True, []
         for clause in (node, *clauses):
-            parts = [child for child in clause.children if child not in clauses]
+            parts = [child for child in clause.children if not child.type.endswith("_clause")]
             then = next((at for at, child in enumerate(parts) if child.type == "then"), 0)
-            with self._branch(sure=sure):
+            with self.certainty.branch(sure=sure):
                 status = self.sequence(parts[:then], scope, stdin).status if then else True
             if scope.in_file and status is False:
                 continue
             sure = sure and status is True
-            with self._branch(sure=sure):
+            with self.certainty.branch(sure=sure):
                 outputs.append(self.sequence(parts[then:], scope, stdin).output)
+            endings.append(dict(scope.variables))
             if scope.in_file and status:
                 break
+        for ending in endings[:-1]:
+            for name in (name for name, value in ending.items() if value != scope.variables.get(name)):
+                scope.otherwise[name] = [*scope.otherwise.get(name, [])[-3:], ending[name]]
         return Result(joined(outputs))
 
     def _case(self, node: Node, scope: Scope, stdin: str) -> Result:
@@ -152,40 +143,46 @@ class Grammar(ABC):
             sure = sure and all(map(known, texts))
             if sure and not any(fnmatchcase(subject, text) for text in texts):
                 continue
-            with self._branch(sure=sure):
-                self.sequence([child for child in item.children if child not in patterns], scope, stdin)
+            with self.certainty.branch(sure=sure):
+                self.sequence(item.children[2 * len(patterns) :], scope, stdin)
             if sure and item.children[-1].type not in (";&", ";;&"):
                 break
             sure = False
         return Result(UNKNOWN)
 
     def _for(self, node: Node, scope: Scope, stdin: str) -> Result:
-        name, listed = text_of(node.children[1]), node.children_by_field_name("value")
-        values = sample(self.words(scope).fields(listed) if listed else scope.args)
+        name, listed, words = text_of(node.children[1]), node.children_by_field_name("value"), self.words(scope)
         outputs = []
-        for value in values:
-            scope.variables[name] = [value]
-            if "*" in value:
-                scope.doubted.add(name)
-            with self._branch(sure=False):
-                outputs.append(self.walk(node.children[-1], scope, stdin).output)
+        with self.certainty.landing("break"):
+            for value in sample(words.fields(listed) if listed else words.variable("@") or []):
+                scope.assign(name, [value])
+                sure = known(value) and "*" not in value and not words.doubtful
+                scope.doubted.update([] if sure else [name])
+                outputs.append(self._round(node, scope, stdin, sure=sure))
         return Result(joined(outputs))
 
     def _while(self, node: Node, scope: Scope, stdin: str) -> Result:
-        *condition, body = node.children
-        if any(b"read" in (child.text or b"") for child in condition):
-            with self._branch(sure=False):
-                lines = sample(stdin.splitlines()) or [""]
-                return Result(joined(self.sequence(node.children, scope, line).output for line in lines))
-        for _ in range(MAX_ROUNDS):
-            status, args = self.sequence(condition, scope, stdin).status, scope.args
-            if scope.in_file and status is (node.children[0].type == "until"):
-                break
-            with self._branch(sure=False):
-                self.walk(body, scope, stdin)
-            if scope.args == args:  # only a loop over the arguments does something new next time
-                break
-        return Result(UNKNOWN)
+        condition, outputs = node.children[:-1], []
+        reads = any(b"read" in (child.text or b"") for child in condition)
+        over_arguments = b"shift" in (node.text or b"")
+        with self.certainty.landing("break"):
+            for given in (sample(stdin.splitlines()) or [""]) if reads else [stdin] * MAX_ROUNDS:
+                status, args = self.sequence(condition, scope, given).status, scope.args
+                if scope.in_file and status is (node.children[0].type == "until"):
+                    break
+                outputs.append(self._round(node, scope, given, sure=status is not None and over_arguments))
+                if not reads and scope.args == args:  # only a loop over the arguments does something new next time
+                    break
+        return Result(joined(outputs))
+
+    def _counted(self, node: Node, scope: Scope, stdin: str) -> Result:
+        with self.certainty.branch(sure=False), self.certainty.landing("break", "continue"):
+            return self.sequence(node.children, scope, stdin)
+
+    def _round(self, loop: Node, scope: Scope, stdin: str, *, sure: bool) -> str:
+        with self.certainty.branch(sure=sure), self.certainty.landing("continue"):
+            return self.walk(loop.children[-1], scope, stdin).output
+        return UNKNOWN
 
     def _function(self, node: Node, scope: Scope, stdin: str) -> Result:
         if body := node.child_by_field_name("body"):
@@ -226,6 +223,7 @@ _COMPOUNDS = {
     "if_statement": Grammar._if,
     "case_statement": Grammar._case,
     "for_statement": Grammar._for,
+    "c_style_for_statement": Grammar._counted,
     "while_statement": Grammar._while,
     "function_definition": Grammar._function,
     "variable_assignment": Grammar._assignment,

@@ -9,7 +9,7 @@ from belay.gate.rules.network import download
 from belay.gate.shell.command import Command
 from belay.gate.shell.finder import found_by
 from belay.gate.shell.words import joined, unescape
-from belay.gate.unknown import DOWNLOAD, NAME, UNKNOWN
+from belay.gate.unknown import DOWNLOAD, NAME, SETUP, UNKNOWN
 
 # `eval "$(pyenv init -)"` and its kind only set up the shell.
 _SETUP_PROGRAMS = "ssh-agent dircolors lesspipe dbus-launch keychain register-python-argcomplete gpg-agent luarocks"
@@ -21,7 +21,7 @@ def output(command: Command) -> str:
     if command.program in _PRINTERS:
         return _PRINTERS[command.program](command)
     if command.program in _SETUP_PROGRAMS.split() or not set(command.args[:3]).isdisjoint(_SETUP_VERBS.split()):
-        return ""
+        return SETUP
     return DOWNLOAD if DOWNLOAD in command.stdin else UNKNOWN
 
 
@@ -31,7 +31,9 @@ def printed(command: Command, word: str, *, missing: str = UNKNOWN) -> str:
         text = command.contents(word)
     except LimitError:  # printing a large file is harmless, and running what is unknown asks anyway
         return UNKNOWN
-    return missing if text is None else text
+    if text is None:
+        return SETUP if _is_settings(word) else missing
+    return text
 
 
 def _echo(command: Command) -> str:
@@ -72,12 +74,17 @@ def _grep(command: Command) -> str:
 
 
 def _filter(command: Command) -> str:
-    return command.stdin or UNKNOWN
+    """What passes a filter is no longer everything in a folder."""
+    return command.stdin.replace("/*\n", f"/{NAME}\n") or (SETUP if _is_settings(command.argv[-1]) else UNKNOWN)
+
+
+def _is_settings(file: str) -> bool:
+    return ".env" in file or file.endswith((".ini", ".conf", ".cfg", ".properties"))
 
 
 def _ls(command: Command) -> str:
     paths = [word for word in command.split().operands if "*" in word or command.has("-d")]
-    return "\n".join(paths) or NAME
+    return "".join(f"{path.replace('*', NAME)}\n" for path in paths or [NAME])
 
 
 def _names_in(folders: list[str]) -> str:
@@ -120,14 +127,14 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
         "grep egrep rg ag": _grep,
         "sort uniq head tail tac tr sed awk cut envsubst": _filter,
         "ls": _ls,
-        "find gfind fd fdfind": lambda command: "\n".join(found_by(command).paths),
+        "find gfind fd fdfind": lambda command: "\n".join(found_by(command).paths) + "\n",
         "mktemp": _mktemp,
         "git": _git,
         "pwd": lambda command: command.scope.cwd,
         "dirname": _of_path(_dirname),
         "basename date seq whoami uname id nproc uuidgen": lambda command: NAME,
         "realpath readlink": _of_path(lambda command, path: command.scope.path(path)),
-        "which": _of_path(lambda command, name: name),
+        "which command": _of_path(lambda command, name: name),
         "mkdir chmod rm touch sleep set": lambda command: "",
     }.items()
     for name in names.split()

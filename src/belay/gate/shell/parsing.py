@@ -8,13 +8,12 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from belay.gate.finding import LimitError
-from belay.gate.shell.scope import Scope
-from belay.gate.unknown import UNKNOWN
 
 _MAX_SECONDS = 1
 _CHUNK = 256
 _BASH = Language(tree_sitter_bash.language())
-_KEYWORDS = r"^(?:\s*(?:(?:if|then|elif|else|while|until|do)\s|[!{]|\w+=\S*))*+"
+_KEYWORDS = r"(?:\s*+(?:(?:if|then|elif|else|while|until|do)\s|[!{]|\w++=\S*+))*+"
+_QUOTED = r"""'[^']*+'|"(?:[^"$\\]|\\.|\$(?!\())*+\""""
 
 
 def parse(code: str) -> Node:
@@ -29,10 +28,16 @@ def parse(code: str) -> Node:
     return Parser(_BASH).parse(data).root_node
 
 
-def pieces(code: str, scope: Scope) -> Iterator[list[str]]:
-    """Cut *code* at every operator, with no regard for quotes, and return the words of each piece."""
-    code = re.sub(r"\$\{(\w+)\}", lambda name: scope.get(name[1])[:500] or UNKNOWN, code)
-    for piece in re.split(r"[;&|\n()]", code):
-        words = re.sub(_KEYWORDS, "", re.sub(r"""['"]""", "", piece)).split()
-        if words:
-            yield [scope.get("HOME") + word[1:] if word.startswith("~") else word for word in words]
+def errors(node: Node) -> Iterator[Node]:
+    if node.is_error:
+        yield node
+    elif node.has_error:
+        for child in node.children:
+            yield from errors(child)
+
+
+def pieces(code: str) -> Iterator[str]:
+    """Cut *code* at every operator, and drop the keywords. What is left can be read as simple commands."""
+    for piece in re.findall(rf"""(?:{_QUOTED}|[^;&|\n()'"])++""", code):
+        if words := re.sub(_KEYWORDS, "", piece, count=1).strip():
+            yield words

@@ -1,19 +1,21 @@
 """Respell a script, with the same meaning, so that it avoids what tree-sitter-bash misreads.
 
-| It misreads                                          | So this becomes                                  |
-|------------------------------------------------------|--------------------------------------------------|
-| anything after a heredoc's opener, and the body      | a redirect from a numbered body, kept apart      |
-| two backtick substitutions side by side              | `$(...)`                                         |
-| `$a/$b.txt`, as two words                            | `${a}/${b}.txt`                                  |
-| a backslash at the start of a line, or before a break| quotes, or nothing                               |
-| the line after a long pipeline, as more arguments    | a line that ends in `;`                          |
-| `[ ... ]` with unusual operands, and `!(a|b)`        | an ordinary command, and a wildcard              |
+| It misreads                                      | So this becomes                             |
+|--------------------------------------------------|---------------------------------------------|
+| a heredoc's body, and what follows its opener    | a redirect from a numbered body, kept apart |
+| two backtick substitutions side by side          | `$(...)`                                    |
+| `$a/$b.txt`, as two words                        | `${a}/${b}.txt`                             |
+| a backslash that starts or ends a line           | quotes, or nothing                          |
+| the line after `a | b | c` or `a=1 b=2`, as more | a line that ends in `;`                     |
+| `time` before a loop or a block                  | nothing                                     |
+| `[ ... ]`, `!(a|b)`, `$((...))` and `for a do`   | a command, a wildcard, a name, `for a; do`  |
 """
 
 import re
 from typing import NamedTuple
 
 from belay.gate.finding import LimitError
+from belay.gate.unknown import NAME
 
 HEREDOC = "\ue003"
 MAX_CODE = 200_000
@@ -23,9 +25,12 @@ _IN_QUOTES = re.compile(rf'(?sa){_ANYWHERE}|"')
 _IN_CODE = re.compile(
     rf"""(?sa){_ANYWHERE}|'[^']*+'|\$'(?:[^'\\]|\\.)*+'|\(\((?:[^()$`]|\$(?!\())*+\)\)|(?<![^\s;&|(])\#[^\n]*|<<<"""
     r"""|\d?<<-?[ \t]*(?:[^\s;&|<>()'"]|'[^'\n]*'|"[^"\n]*")+|(?<![^\s;&|(])\[(?=\s)|(?<=[\s/])[!@+]\([^\s()$`]*\)"""
-    r"""|\|\|?|["()\n]"""
+    r"""|\|\|?|["()\n]|(?<=\S)[ \t]++(?=\w++=)|\bfor \w++(?= do\s)"""
+    r"""|(?<![^\s;&|(])time (?=[{(]|(?:for|while|until|if) )"""
 )
-_OPEN_ENDED = r"(?:[|&;({]|(?<!\S)(?:do|then|else|in))\s*\Z"
+# By a token's first character: a comment, `time`, a test, and the extended wildcards.
+_RESPELLED = {"#": "", "t": "", "[": "'['", "!": "*?", "@": "*?", "+": "*?"}
+_OPEN_ENDED = r"(?:[&;({]|(?<!\S)(?:do|then|else|in))\Z"
 
 
 class Heredoc(NamedTuple):
@@ -48,9 +53,10 @@ class _Respeller:
     def __init__(self, text: str, heredocs: list[Heredoc], start: int = 0) -> None:
         self.text, self.heredocs, self.at = text, heredocs, start
         self.out: list[str] = []
-        self.open: list[tuple[str, bool]] = []  # each unclosed quote or bracket, and `piped` outside it
+        self.open: list[tuple[str, bool]] = []  # each unclosed quote or bracket, and `runs_on` outside it
         self.waiting: list[tuple[int, str, bool]] = []  # heredocs whose bodies start on the next line
-        self.piped = False
+        self.runs_on = False  # the parser may take the next line for more of this one
+        self.line = 0  # where in `out` this line starts
 
     def script(self, *, one: bool = False) -> str:
         size = 0
@@ -78,22 +84,24 @@ class _Respeller:
             inner = prepare(re.sub(r"\\([`$\\])", r"\1", token[1:-1]), self.heredocs)
             return f"$( {inner})" if inner.strip() else ""
         if token.startswith(("$((", "$$")):
-            return "${RANDOM}"  # some number
+            return NAME
         return token if token[1] == "'" else f"${{{token[1:]}}}"
 
     def _syntax(self, token: str) -> str:
         if token == "\n":
             return self._line_end()
         if token == ")" or (token == '"' and self.open and self.open[-1][0] == '"'):
-            self.piped = self.open.pop()[1] if self.open else False
+            self.runs_on = self.open.pop()[1] if self.open else False
         elif token in ('"', "(", "$("):
-            self.open.append((token, self.piped))
-            self.piped = False
-        elif token == "|":
-            self.piped = True
+            self.open.append(("=(" if self.text.endswith("=(", 0, self.at) else token, self.runs_on))
+            self.runs_on = False
+        elif token == "|" or token.isspace():
+            self.runs_on = not self.open or self.open[-1][0] != "=("
+        elif token.startswith("for"):
+            return f"{token};"
         elif token[0] != "'" and token != "<<<" and token.lstrip("0123456789").startswith("<<"):
             return self._heredoc(token.partition("<<")[2])
-        return {"#": "", "[": "'['", "!": "*?", "@": "*?", "+": "*?"}.get(token[0], token)
+        return _RESPELLED.get(token[0], token)
 
     def _heredoc(self, opener: str) -> str:
         word = opener.removeprefix("-").strip()
@@ -108,10 +116,11 @@ class _Respeller:
             self.heredocs[index] = self.heredocs[index]._replace(body=self.text[self.at : end])
             self.at = after
         self.waiting.clear()
-        if not self.piped or re.search(_OPEN_ENDED, "".join(self.out[-6:])[-200:]):
+        line, self.line = "".join(self.out[self.line :]).rstrip()[-10:], len(self.out) + 1
+        if not self.runs_on or not line or line.endswith(("|", "&&")):
             return "\n"
-        self.piped = False
-        return ";\n"
+        self.runs_on = False
+        return "\n" if re.search(_OPEN_ENDED, line) else ";\n"
 
     def _closing_line(self, delimiter: str, tabs: bool) -> tuple[int, int]:
         indent = r"\t*" if tabs else ""

@@ -5,17 +5,17 @@ import re
 import shlex
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from tree_sitter import Node
 
 from belay.gate import behind
-from belay.gate.finding import DOWNLOAD_RUN, UNREADABLE, Finding, LimitError
+from belay.gate.finding import DOWNLOAD_RUN, TOO_LARGE, UNREADABLE, Finding, LimitError
 from belay.gate.shell.builtins import BUILTINS
+from belay.gate.shell.certainty import JUMPS
 from belay.gate.shell.command import Command, Run
-from belay.gate.shell.grammar import Grammar, Leave, Result
+from belay.gate.shell.grammar import Grammar, Result
 from belay.gate.shell.outputs import output, printed
-from belay.gate.shell.parsing import parse, pieces
+from belay.gate.shell.parsing import errors, parse, pieces
 from belay.gate.shell.prepare import HEREDOC, Heredoc, prepare
 from belay.gate.shell.redirects import Redirects, read_redirects
 from belay.gate.shell.scope import Scope
@@ -52,14 +52,17 @@ class Reader(Grammar):
         children, words = node.children, self.words(scope)
         own = [child for child in children if child.type.endswith("_redirect")]
         assignments = [child for child in children if child.type == "variable_assignment"]
-        blocks = [child for child in children if child.type == "subshell"]  # as in `time (...)`
-        argv = words.fields(child for child in children if child not in (*own, *assignments, *blocks))
+        spoken = [child for child in children if not child.type.endswith(("_redirect", "variable_assignment"))]
+        argv = words.fields(spoken)
         files = self._redirects([*own, *redirects], scope, stdin)
-        self.sequence(blocks, scope, stdin)
         inner = scope.child() if assignments and argv and argv[0] not in BUILTINS else scope
         for assignment in assignments:
             self.assign(assignment, inner)
-        command = Command(argv + files.words, inner, _spelling(node, redirects), files.stdin)
+        command = Command(argv + files.words, inner, _spelling(node, redirects), files.stdin, words.doubtful)
+        for name, value in words.alternatives():
+            other = scope.child()
+            other.assign(name, value)
+            self._report(command._replace(argv=self.words(other).fields(spoken) + files.words), None)
         result = self._write(files, command, self._run(command) if command.argv else Result())
         return Result(result.output) if words.doubtful else result
 
@@ -87,43 +90,43 @@ class Reader(Grammar):
     def _parsed(self, code: str, scope: Scope, stdin: str) -> str:
         root = parse(code)
         if root.has_error:
-            self._salvage(code, scope.child())
+            # A command may have been lost. In a script on disk, one odd line should not put every branch in doubt.
+            self._salvage("\n".join(map(text_of, errors(root))) if scope.in_file else code, scope.child())
         return self.walk(root, scope, stdin).output
 
     def _salvage(self, code: str, scope: Scope) -> None:
-        """The parser may have lost a command, so try every piece of the text as one."""
-        for words in pieces(code, scope):
-            self._run(Command(words, scope, " ".join(words)))
+        for piece in pieces(code):
+            with self.certainty.branch(sure=False):
+                self.walk(parse(piece), scope)
 
     def _run(self, command: Command) -> Result:
         self.step()
         name, scope = command.argv[0], command.scope
         if name in scope.functions and scope.functions[name] not in self._running:
             return self._call(scope.functions[name], command)
-        if name in ("exit", "return") and scope.in_file and not self.doubt:
-            raise Leave(name)
+        if name in JUMPS and scope.in_file:
+            self.certainty.jump(name)
         if name in BUILTINS:
-            if name == "shift" and self.doubt > 1:
-                scope.doubted.add("@")
+            if name == "shift" or (name == "set" and "--" in command.args):
+                scope.args_doubted |= command.doubtful or not self.certainty.sure
             return Result(status=BUILTINS[name](command))
         self._report(command, None)
         if alias := scope.get(f"alias {name}"):
             return Result(self._follow(command, Run(f"{alias} {shlex.join(command.args)}", env={f"alias {name}": ""})))
-        outputs = [self._follow(command, run) for run in behind.runs(command)]
+        outputs = [self._follow(command, run) for run in _behind(command)]
         return Result(joined(outputs) if outputs else output(command))
 
     def _call(self, body: Node, command: Command) -> Result:
-        scope, outer = command.scope, command.scope.args
-        scope.args = command.args
+        scope = command.scope
+        outer = scope.args, scope.args_doubted
+        scope.args, scope.args_doubted = command.args, command.doubtful
         self._running.append(body)
         try:
-            return Result(self.walk(body, scope, command.stdin).output)
-        except Leave as leave:
-            if leave.args == ("exit",):
-                raise
+            with self.certainty.landing("return"):
+                return Result(self.walk(body, scope, command.stdin).output)
             return Result(UNKNOWN)
         finally:
-            scope.args = outer
+            scope.args, scope.args_doubted = outer
             self._running.pop()
 
     def _follow(self, command: Command, run: Run | Finding) -> str:
@@ -135,13 +138,13 @@ class Reader(Grammar):
             return ""
         if len(self._running) >= MAX_DEPTH:
             raise LimitError(f"its scripts and wrappers go more than {MAX_DEPTH} deep")
-        scope, stdin = _entered(command.scope, run), command.stdin if run.stdin is None else run.stdin
+        scope, stdin = _entered(command, run), command.stdin if run.stdin is None else run.stdin
         self._running.append(key)
         try:
             if isinstance(run.code, list):
-                return self._run(Command(run.code, scope, command.source, stdin)).output
+                return self._run(command._replace(argv=run.code, scope=scope, stdin=stdin)).output
             self._notice(command, run.code)
-            with suppress(Leave):
+            with self.certainty.landing(*JUMPS) if run.sourced else self.certainty.process():
                 return self._script(run.code, scope, stdin)
             return UNKNOWN
         finally:
@@ -157,8 +160,17 @@ class Reader(Grammar):
             self._report(command, Finding(UNREADABLE, "runs code that is only known when it runs"))
 
 
-def _entered(outer: Scope, run: Run) -> Scope:
-    scope = outer.child()
+def _behind(command: Command) -> list[Run | Finding]:
+    try:
+        return list(behind.runs(command))
+    except LimitError as error:
+        return [Finding(TOO_LARGE, f"cannot be read: {error}")]
+
+
+def _entered(command: Command, run: Run) -> Scope:
+    scope = command.scope.child()
+    if not run.sourced:
+        scope.doubted = set(scope.doubted)
     if run.machine:
         scope.machine, scope.cwd, scope.variables, scope.written = run.machine, "/~", {"HOME": ["/~"]}, {}
     if run.cwd:
@@ -166,7 +178,7 @@ def _entered(outer: Scope, run: Run) -> Scope:
     if run.file:
         scope.in_file, scope.script = True, run.file
     if run.args is not None:
-        scope.args = run.args
+        scope.args, scope.args_doubted = run.args, command.doubtful
     if run.via:
         scope.via += (run.via,)
     scope.variables.update({name: [value] for name, value in run.env.items()})

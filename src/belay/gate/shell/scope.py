@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from typing import TYPE_CHECKING, Literal
 
 from belay.gate.finding import LimitError
@@ -25,16 +26,23 @@ class Scope:
         self.pushed: tuple[str, ...] = ()
         self.script = "bash"
         self.args: list[str] = [UNKNOWN]
+        self.args_doubted = False
         self.via: tuple[str, ...] = ()
         self.in_file = False
         self.doubted: set[str] = set()  # variables set on a branch that may not have run
+        self.otherwise: dict[str, list[list[str]]] = {}  # the values that other branches would have left
         self.written: dict[str, str] = {}  # files that the command itself has written so far
 
     def child(self) -> "Scope":
         """Return a subshell: it shares the files, and nothing that it sets comes back."""
         child = copy.copy(self)
         child.variables, child.functions = dict(self.variables), dict(self.functions)
+        child.otherwise = dict(self.otherwise)
         return child
+
+    def assign(self, name: str, values: list[str]) -> None:
+        self.variables[name] = values
+        self.otherwise.pop(name, None)
 
     def lookup(self, name: str) -> list[str] | None:
         """Return a variable's values, or None if neither the command nor the environment sets it."""
@@ -52,7 +60,7 @@ class Scope:
             "RANDOM": NAME,
             "HOME": self.territory.home,
         }
-        value = own.get(name) or (self.territory.env.get(name) if self.machine == "here" else None)
+        value = own.get(name) or self._inherited(name)
         return None if value is None else [value]
 
     def get(self, name: str) -> str:
@@ -85,6 +93,13 @@ class Scope:
 
     def wrote(self, word: str) -> bool:
         return os.path.normpath(self.path(word)) in self.written
+
+    def _inherited(self, name: str) -> str | None:
+        """Leave secrets out: an expanded command can end up in the prompt and in the queue."""
+        value = self.territory.env.get(name) if self.machine == "here" else None
+        if value and re.search(r"(?i)token|secret|pass|auth|credential|webhook|key(?!oku)", name):
+            return UNKNOWN
+        return value and re.sub(r"://[^/@]*@", "://", value)
 
     def _head(self, word: str, size: int) -> str | None:
         path = os.path.normpath(self.path(word))

@@ -46,7 +46,20 @@ class Words:
 
     def __init__(self, scope: Scope, capture: Callable[[Node, Scope], str]) -> None:
         self.scope, self.capture = scope, capture
-        self.doubtful = False  # a value came from a branch that may not have run
+        self._used: dict[str, None] = {}
+        self._guessed = False
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether a value came from a branch that may not have run, or is a guess."""
+        scope = self.scope
+        return self._guessed or any(
+            scope.args_doubted if name.isdecimal() or name in "@*#" else name in scope.doubted for name in self._used
+        )
+
+    def alternatives(self) -> list[tuple[str, list[str]]]:
+        """Return the other values that the variables used so far may have."""
+        return [(name, value) for name in self._used for value in self.scope.otherwise.get(name, ())]
 
     def fields(self, nodes: Iterable[Node]) -> list[str]:
         """Expand, split and multiply by braces. Nodes with no space between them are one word."""
@@ -67,7 +80,7 @@ class Words:
         return self._word(node, quoted=True).translate(_PLAIN).strip(" ")
 
     def variable(self, name: str) -> list[str] | None:
-        self.doubtful |= name in self.scope.doubted or (name.isdecimal() and "@" in self.scope.doubted)
+        self._used[name] = None
         return self.scope.lookup(name)
 
     def _word(self, node: Node, quoted: bool = False) -> str:
@@ -121,6 +134,8 @@ class Words:
             return [UNKNOWN]
         name, index, operator = form.groups()
         values = self.variable(name)
+        # The shell's environment may be richer than ours, so `${TOKEN:-}` is not sure to be empty.
+        self._guessed |= values is None and (not operand or operator.endswith("+") or name.isdecimal())
         if values and name not in "@*" and index not in ("@", "*"):
             values = values[:1] if index in (None, "0") else values[-1:]
         if operator.endswith(("-", "=")) and not any(values or []):
