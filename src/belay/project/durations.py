@@ -20,6 +20,6 @@ def parse_duration(text: str) -> float:
     seconds = sum(float(amount) * size for amount, size in zip(amounts, _UNITS.values(), strict=False))
     if not 0 < seconds <= MAX_SECONDS:
         raise UsageError(
-            f"{one_line(text, 40)!r} is not a length of time above zero and up to a year. Write it as 90s, 10m or 1h30m."
+            f"{one_line(text, 40)!r} is not a length of time above 0, up to a year. Write it as 90s, 10m or 1h30m."
         )
     return seconds

@@ -24,7 +24,7 @@ class Project(NamedTuple):
 
 
 def find(cwd: Path) -> Path | None:
-    """Return the nearest belay.toml from *cwd* up to the repository's root. Outside a repository, look only in *cwd*."""
+    """Return the nearest belay.toml from *cwd* up to the repository's root. Without one, look only in *cwd*."""
     cwd = cwd.resolve()
     top = git.top(cwd) or cwd
     places = (place / NAME for place in (cwd, *cwd.parents) if place.is_relative_to(top))

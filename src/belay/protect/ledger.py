@@ -49,7 +49,8 @@ class Change(NamedTuple):
 def load(folder: Path) -> Ledger:
     try:
         fields = read_json(folder, INDEX)
-        return Ledger(**fields | {"files": {path: Entry(*entry) for path, entry in fields["files"].items()}})
+        fields["files"] = {path: Entry(*entry) for path, entry in fields["files"].items()}
+        return Ledger(**fields)
     except (TypeError, KeyError, AttributeError) as error:
         raise _damaged(folder) from error
 

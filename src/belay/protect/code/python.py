@@ -92,7 +92,7 @@ class _Reader:
         inner, marks = (*scope, node.name), marks | own_marks | _declared_marks(node.body)
         if not _conditions(marks):
             self.units = [unit for unit in self.units if unit.scope[: len(inner)] != inner]
-        inherited = frozenset(unit.defines for unit in self.units if unit.is_test and unit.scope[-1:] in zip(bases))
+        inherited = frozenset(unit.defines for unit in self.units if unit.is_test and ".".join(unit.scope) in bases)
         steps = (*decorators, *map(Step, bases))
         header_marks = marks if bases else frozenset()
         self.units.append(Unit(inner, node.name, False, steps, header_marks, frozenset(flat.cases), uses=inherited))

@@ -104,9 +104,10 @@ def blocks(node: ast.stmt) -> Iterator[tuple[str, list[ast.stmt]]]:
 
 def _row(row: ast.expr) -> str:
     """Naming a row with pytest.param(..., id=...) leaves it the same row."""
-    if isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param"):
-        if all(keyword.arg == "id" for keyword in row.keywords):
-            return ast.unparse(row.args[0] if len(row.args) == 1 else ast.Tuple(row.args))
+    if not isinstance(row, ast.Call) or any(keyword.arg != "id" for keyword in row.keywords):
+        return ast.unparse(row)
+    if ast.unparse(row.func).endswith("param"):
+        return ast.unparse(row.args[0] if len(row.args) == 1 else ast.Tuple(row.args))
     return ast.unparse(row)
 
 
@@ -123,7 +124,9 @@ def _head(node: ast.AST) -> ast.AST:
 
 def _names(head: ast.AST) -> tuple[set[str], set[str]]:
     """Return what a statement reads and writes. Writing to `cart.total` or `cart[0]` writes to `cart`."""
-    reads, writes, local = set(), set(), set()
+    reads: set[str] = set()
+    writes: set[str] = set()
+    local: set[str] = set()
     for node in ast.walk(head):
         if isinstance(node, ast.comprehension):
             local |= {name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)}

@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String
 
 JS, GO, RUST, JAVA = "typescript", "go", "rust", "java"
 
+_KINDS = (
+    ("Token.Comment.Preproc", "code"),  # Rust's attributes
+    ("Token.Comment", "comment"),
+    ("Token.Literal.String.Doc", "comment"),
+    ("Token.Literal.String", "string"),
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _PIECE = r"\n|\d[\w.]*(?<!\.)|(?<![\w.)\]])\.\d+|[\w$]+|=>|->|:=|\+\+|--|\|\||[=!]==?|[-+*/<>]=|\S"
 # After these words a bracket only groups, and a line break ends nothing.
@@ -80,7 +86,7 @@ def flat(tokens: Tokens) -> Iterator[Token]:
 
 def split(tokens: Tokens, separator: str = ",") -> list[Tokens]:
     cuts = [-1, *(at for at, token in enumerate(tokens) if token.text == separator), len(tokens)]
-    return [part for start, end in zip(cuts, cuts[1:], strict=False) if (part := tokens[start + 1 : end])]
+    return [part for start, end in pairwise(cuts) if (part := tokens[start + 1 : end])]
 
 
 def is_block(tokens: Tokens, at: int) -> bool:
@@ -155,10 +161,10 @@ def _runs(source: str, language: str) -> Iterator[tuple[str, str]]:
         source = re.sub(r"(?<=\w)\\?'(?=\w)", "\u2019", source)
         source = re.sub(r"(?<![/\\])</(?=[\w.]*>)", "<", source)
         source = re.sub(r"(?m)^(\s*)/>", r"\1>", re.sub(r"(?<=[\w\"'}])( ?)/>", r"\1>", source))
-    current, run = "code", []
+    current = "code"
+    run: list[str] = []
     for token, text in get_lexer_by_name(language).get_tokens(source):
-        is_comment = (token in Comment and token not in Comment.Preproc) or token in String.Doc
-        kind = "comment" if is_comment else "string" if token in String else "code"
+        kind = next((kind for prefix, kind in _KINDS if str(token).startswith(prefix)), "code")
         if kind != current and not (current == "comment" and text.isspace()):
             yield current, "".join(run)
             current, run = kind, []

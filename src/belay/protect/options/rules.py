@@ -13,14 +13,17 @@ WATCHED = {
         r"|env_run_base)\b|pytest11|^(?:poe\.tasks|pdm\.scripts|taskipy|hatch\.envs\..*scripts).*(?:test|lint|check)"
     ),
     r"package\.json": r"^(?:jest|mocha|ava|tap|nyc|c8|xo|eslintConfig|eslintIgnore|workspaces)\b",
-    r"tsconfig.*": r"^(?:include|exclude|files|extends)$|\.(?:strict|no(?!Emit)|skipLib|checkJs|allowUn|exact|suppress)",
+    r"tsconfig.*": r"^(?:include|exclude|files|extends)$"
+    r"|\.(?:strict|no(?!Emit)|skipLib|checkJs|allowUn|exact|suppress)",
     r"vite\.config\..*": r"(?:^|\.)test\b",
     r"\.npmrc": r"script-shell|ignore-scripts|if-present|node-options",
     r"bunfig\.toml": r"^test\b",
-    r"Cargo\.toml": r"(?:^|\.)(?:lints\.|(?:test|doctest|autotests|harness)$)|^test\.required|^workspace\.\S*(?:members|exclude)"
+    r"Cargo\.toml": r"(?:^|\.)(?:lints\.|(?:test|doctest|autotests|harness)$)|^test\.required"
+    r"|^workspace\.\S*(?:members|exclude)"
     r"|^features\.default|overflow-checks|debug-assertions",
     r"config(?:\.toml)?": r"^alias|runner$|rustflags$|^env\.RUST",
-    r"pom\.xml": r"(?i)^(?!.*dependenc|.*version$).*(?:skip|surefire|failsafe|jacoco|checkstyle|spotbugs|pmd|test|module$)",
+    r"pom\.xml": r"(?i)^(?!.*dependenc|.*version$)"
+    r".*(?:skip|surefire|failsafe|jacoco|checkstyle|spotbugs|pmd|test|module$)",
     r"build\.gradle.*": r"(?i)^(?!.*dependencies|plugins).*(?:test|jacoco|check|spotbugs|pmd|lint)",
 }
 

@@ -1,0 +1,81 @@
+import pytest
+
+from belay.errors import BelayError, UsageError
+from belay.project import detect, settings
+from belay.project.durations import parse_duration
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5H", 5400)])
+def test_durations_are_read_as_people_write_them(text, seconds):
+    assert parse_duration(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "0", "-1", "soon", "1h30", "nan", "500ms"])
+def test_anything_else_is_not_a_duration(text):
+    with pytest.raises(UsageError):
+        parse_duration(text)
+
+
+def test_the_nearest_file_in_the_repository_is_read(world):
+    world.git("init", "-q")
+    world.write(
+        "belay.toml", '\ufeffchecks = ["a", {run = "b", timeout = "2m"}]\r\nprotect = ["x/*"]\r\nask_patterns = ["go"]'
+    )
+    project = settings.load(world.write("api/a.py", "").parent)
+    assert [(c["probe"]["run"], c["probe"]["timeoutMs"]) for c in project.criteria] == [("a", 600_000), ("b", 120_000)]
+    assert (project.protect, project.ask_patterns[0].pattern) == (("x/*",), "go")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("gate_enabled = false", "gate_enabled is not for a project"),
+        ("allow_overrides = ['.*']", "allow_overrides is not for a project"),
+        ("check = []", "unknown key 'check'"),
+        ("checks = 'a'", "must be a list"),
+        ("checks = [{run = 'a', timeout = 'soon'}]", r"checks\[0\].timeout"),
+        ("protect = ['!tests']", r"protect\[0\]"),
+        ("ask_patterns = ['(']", "not a regular expression"),
+        ("\nchecks = [a]", "line 2"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(world, text, said):
+    world.write("belay.toml", text)
+    with pytest.raises(BelayError, match=said):
+        settings.load(world.project)
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        (
+            {"uv.lock": "", "tests/test_a.py": "", "pyproject.toml": "[tool.ruff]\n[tool.mypy]\n"},
+            ["uv run pytest -q", "uv run ruff check", "uv run mypy ."],
+        ),
+        (
+            {"pnpm-lock.yaml": "", "package.json": {"scripts": {"test": "a", "lint": "b"}}},
+            ["pnpm test", "pnpm run lint"],
+        ),
+        ({"go.mod": "", "Makefile": "test:\n\tgo test\n"}, ["make test", "go vet ./..."]),
+        ({"Cargo.toml": "[package]", "pom.xml": ""}, ["cargo test", "mvn -B test"]),
+        ({"package.json": {"scripts": {"test": "echo no test specified"}}}, []),
+    ],
+)
+def test_the_projects_own_commands_are_found(world, files, commands):
+    for name, content in files.items():
+        world.write(name, content)
+    assert detect.commands(world.project) == commands
+
+
+def test_init_again_keeps_edits_removals_and_line_ends(world):
+    world.write("go.mod", "")
+    assert world.json("init")["checks"] == ["go test ./...", "go vet ./..."]
+    path = world.project / "belay.toml"
+    edited = path.read_text().replace('"go vet ./...",', '"true",  # mine', 1).replace("\n", "\r\n").encode()
+    path.write_bytes(edited)
+    assert "up to date" in world.belay("init").stdout
+    assert path.read_bytes() == edited
+    world.write("Cargo.toml", "[package]")
+    assert world.json("init")["checks"] == ["go test ./...", "true", "cargo test"]
+    assert b'"true",  # mine\r\n' in path.read_bytes()
+    assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")
