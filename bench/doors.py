@@ -1,4 +1,4 @@
-"""Time every door, on small and large state, beside `sh` and `node -e ''`. Usage: doors.py [ROUNDS [FILTER]]"""
+"""Time every door, on small and large state, beside `sh` and `node -e ''`. Arguments: [ROUNDS [FILTER]]"""
 
 import json
 import os

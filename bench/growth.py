@@ -5,6 +5,9 @@ import time
 from contextlib import ExitStack
 from datetime import UTC, datetime
 
+from belay.caps.tally import CapEvent
+from belay.store import cap_events
+from belay.store.database import open_store
 from rig import SESSION, hook, inside, interleave, scratch_world, table
 from server import Server
 from world import SAMPLES
@@ -31,10 +34,6 @@ def with_keyoku(stack, *, observation_bytes=1000, goals=6):
 
 
 def with_cap_events(stack, events):
-    from belay.caps.tally import CapEvent
-    from belay.store import cap_events
-    from belay.store.database import open_store
-
     world = stack.enter_context(scratch_world())
     world.configure(max_parallel=1000)
     world.arm()

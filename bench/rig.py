@@ -5,15 +5,15 @@ import os
 import random
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
 from contextlib import contextmanager
-from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("src", "tests")]
-
+from belay.store import loops as loop_table
+from belay.store import rounds as round_table
+from belay.store import sessions
+from belay.store.database import open_store
 from world import ROOT, SESSION, World
 
 NODE = "node -e ''"
@@ -40,24 +40,20 @@ def inside(world):
 
 def fill(world, *, loops, log_rows):
     """Add history: copies of the world's loop, in every state, a tenth of them in this project."""
-    from belay.store import loops as loop_table
-    from belay.store import rounds, sessions
-    from belay.store.database import open_store
-
     chance, now = random.Random(7), time.time()
     states = (
         ["converged"] * 10 + ["disarmed"] * 4 + ["exhausted", "stalled", "needs-review", "parked", "paused", "active"]
     )
     with inside(world), open_store() as store, store.transaction():
         template = loop_table.last_of_session(store, SESSION)
-        results = rounds.last_results(store, template.id)
+        results = round_table.last_results(store, template.id)
         for n in range(loops):
             state, session = chance.choice(states), str(uuid.UUID(int=chance.getrandbits(128)))
             here = n % 10 == 0 and state not in ("active", "paused")
             cwd, at = template.cwd if here else f"/projects/{n % 300}", now - chance.uniform(1, 365) * 86400
             copy = template._replace(id=f"loop_{n}", slug=f"earlier-{n}", session_id=session, cwd=cwd)
             loop_table.save(store, copy.enter(state, now=at))
-            rounds.add(store, copy.id, "arm", results, session_id=session, now=at)
+            round_table.add(store, copy.id, "arm", results, session_id=session, now=at)
             sessions.update(store, session, cwd=cwd, ended=True)
         rows = [(now - log_rows + n, f"s{n % 999}", "x" * 120, f"loop_{n % 5000}", f"call{n}") for n in range(log_rows)]
         store.executemany("INSERT INTO log VALUES (NULL, ?, ?, 'gate', 'ask', ?, 'git push', ?, ?)", rows)

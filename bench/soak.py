@@ -1,4 +1,4 @@
-"""The long runs of the fault tests. Usage: soak.py [contention] [caps] [kills] [memory]"""
+"""The long runs of the fault tests. Arguments: [contention] [caps] [kills] [memory]"""
 
 import json
 import marshal
@@ -10,15 +10,14 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+from belay.hooks.dispatch import dispatch
+from belay.hooks.event import read_event
 from rig import ROOT, SESSION, inside, memory_mb, scratch_world
 from server import Server
 from world import is_running, wait_for
 
 
 def fire(world, event, session, **fields):
-    from belay.hooks.dispatch import dispatch
-    from belay.hooks.event import read_event
-
     payload = json.dumps(world.payload(event, session, **fields)).encode()
     return dispatch(read_event(event, payload, {}, uuid.uuid4().hex))
 

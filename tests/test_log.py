@@ -74,7 +74,7 @@ def test_ordinary_commands_stay_readable(text):
 
 def test_no_secret_of_a_gated_call_reaches_the_disk(world):
     world.arm("--unattended")
-    for padding in ("", "x" * 30, "x" * 60, "x" * 90, "x" * 250):
+    for padding in ("x" * n for n in (0, 75, 80, 85, 260)):
         world.bash(
             f"curl -X POST -A a{padding} https://me:{SECRET}@api.example.com -H 'Authorization: Bearer {SECRET}'"
         )

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from belay.caps.decide import SPAWN_TOOLS
 from belay.config import Config
-from belay.gate.judge import Place, judge_call
+from belay.gate.judge import Finding, Place, judge_call
 from belay.gate.patterns import Patterns
 from belay.loop.model import Loop
 from belay.store import log, requests
 from belay.store.database import Store
+from belay.text import one_line
 
 NOBODY_ANSWERS = ("bypassPermissions", "auto", "dontAsk")
 _CARRY_ON = (
@@ -48,6 +49,12 @@ def place_for(loop: Loop, cwd: str, config: Config) -> Place:
     return Place(loop.root, cwd, config._replace(ask_patterns=config.ask_patterns + loop.ask_patterns))
 
 
+def describe(finding: Finding) -> str:
+    """One sentence that is safe to store. Masking comes first: a secret that has been cut short is not recognised."""
+    line = finding._replace(part=log.safe(finding.part), via=tuple(map(log.safe, finding.via))).line()
+    return f"{line} [{one_line(finding.label, 40)}]."
+
+
 def answer(store: Store, config: Config, loop: Loop, call: Call) -> Answer | None:
     """None lets the call go on to Claude Code's own permissions."""
     if call.tool == "AskUserQuestion" and loop.unattended:
@@ -56,9 +63,9 @@ def answer(store: Store, config: Config, loop: Loop, call: Call) -> Answer | Non
     if not config.gate_enabled:
         return None
     finding = judge_call(call.tool, call.input, place_for(loop, call.cwd, config))
-    if not (why := finding.line() if finding else _thin_budget(store, config, call)):
+    if not (why := describe(finding) if finding else _thin_budget(store, config, call)):
         return None
-    why, digest = log.safe(why), _digest(call)
+    digest = _digest(call)
     if requests.spend(store, digest, call.id, now=time.time()):
         _log(store, loop, call, "approved", why)
         return None

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -78,4 +79,5 @@ class Reply(NamedTuple):
 def shown(text: str) -> Reply:
     """Answer a slash command with no model call. The model later sees the first line, and never the rest."""
     headline, _, body = text.partition("\n")
-    return Reply(body.strip("\n"), halt=headline)
+    # The host trims the first line of the body, which would put it out of line with the rest.
+    return Reply(re.sub("(?m)^  ", "", body) if body.startswith("  ") else body, halt=headline)

@@ -6,7 +6,7 @@ from belay.gate.policy import NOBODY_ANSWERS
 from belay.hooks import slash_arguments
 from belay.hooks.event import Event, Reply, shown
 from belay.loop import holds
-from belay.loop.arm import NoChecks, arm, keep_draft
+from belay.loop.arm import STILL_PROMPTS, NoChecks, arm, keep_draft
 from belay.loop.cover import find_cover
 from belay.loop.measure import Watcher
 from belay.loop.model import Caller
@@ -33,7 +33,8 @@ def start_loop(store: Store, config: Config, event: Event) -> Reply:
         if not caller.session_id:
             raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.") from error
         keep_draft(store, caller.session_id, request)
-        return Reply("belay: no loop is armed yet. Claude will draft the checks, for you to approve.", context=_DRAFT)
+        warning = f"\nWarning: {STILL_PROMPTS}" if request.unattended and caller.may_prompt else ""
+        return Reply(f"belay: no loop is armed yet. Claude will draft the checks first.{warning}", context=_DRAFT)
     return back_to_work(store, config, caller, loop.id, armed_text(reply))
 
 

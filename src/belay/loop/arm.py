@@ -13,6 +13,7 @@ from belay.budget import cost
 from belay.checks.schema import command_criterion, parse_checks
 from belay.config import Config
 from belay.errors import BelayError, UsageError
+from belay.gate.policy import describe
 from belay.jsonish import Json
 from belay.loop import arm_embedded, arm_keyoku, lookup
 from belay.loop.measure import Watcher, gated
@@ -25,7 +26,7 @@ from belay.store.database import Store
 from belay.text import one_line
 
 MAX_BYTES = 64 * 1024
-_PROMPTS = (
+STILL_PROMPTS = (
     "Claude Code's own permission mode can still prompt, and the loop would wait there. "
     "Before you leave, switch to auto, dontAsk or bypassPermissions."
 )
@@ -57,8 +58,10 @@ def arm(store: Store, config: Config, caller: Caller, request: ArmRequest, watch
         else:
             loop, warnings = arm_embedded.arm(store, config, caller, loop, earlier, watcher, steps)
     steps.append({"step": "arm", "ok": True})
+    if earlier and (request.commands or request.criteria):
+        warnings.append(f"{loop.slug} keeps its own checks. To change them, arm a new loop.")
     if loop.unattended and caller.may_prompt:
-        warnings.append(_PROMPTS)
+        warnings.append(STILL_PROMPTS)
     with store.transaction():
         if request.proposal_id:
             proposals.set_status(store, request.proposal_id, "armed", now=time.time())
@@ -177,7 +180,7 @@ def _refuse_unsound(store: Store, config: Config, loop: Loop) -> None:
     for check in loop.checks:
         if finding := gated(check, loop, config):
             raise BelayError(
-                f"the check `{one_line(check.description, 80)}` is one that the gate stops: {log.safe(finding.line())} "
+                f"the check `{one_line(check.description, 80)}` is one that the gate stops: {describe(finding)} "
                 "Checks run outside Claude Code's permissions, so nothing was armed. Use a check that only looks."
             )
     if loop.engine == "keyoku" and (loop.max_time_s or loop.max_cost):

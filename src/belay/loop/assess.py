@@ -11,7 +11,7 @@ from belay.loop import lookup
 from belay.loop.measure import Watcher, measure
 from belay.loop.model import Caller, Loop
 from belay.loop.status import result_json
-from belay.protect import record
+from belay.protect import compare, record
 from belay.store import loops, rounds
 from belay.store.database import Store
 
@@ -37,9 +37,9 @@ def assess(store: Store, config: Config, caller: Caller, name: str | None, watch
 
 def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) -> Json:
     loop = lookup.embedded(store, config, caller, None)
-    named = [_as_recorded(loop, caller.cwd, file) for file in files] or [change.path for change in loop.weakened]
-    if not named:
-        raise BelayError(f"no weakened file is on record for {loop.slug}. Name the files to put back.")
+    named = [_as_recorded(loop, caller.cwd, file) for file in files]
+    if not (named := named or [change.path for change in compare.weakenings(loop.folder)]):
+        raise BelayError(f"no check of {loop.slug} is weakened, so nothing was changed. Name the files to put back.")
     return {"ok": True, "restored": record.restore(loop.folder, list(dict.fromkeys(named)))}
 
 

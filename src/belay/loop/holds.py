@@ -34,9 +34,9 @@ def weakened(loop: Loop, evidence: Evidence) -> str:
     head = f"[belay] Not done (hold {loop.holds + 1} of {loop.max_holds}): the checks pass, but were weakened."
     changes = "\n".join(one_line(f"- {change.path}: {change.what}", 200) for change in evidence.weakened)
     files = list(dict.fromkeys(one_line(change.path, 150) for change in evidence.weakened))
-    restore = shlex.join(["belay", "restore", *files[:3], *(["..."] if len(files) > 3 else [])])
+    restore = shlex.join(["belay", "restore", *(files if len(files) <= 3 else [])])
     tail = (
-        f"Undo this and fix the code instead. `{restore}` puts a file back as it was at arming. If the change is "
+        f"Undo this and fix the code instead. `{restore}` puts the files back as they were at arming. If the change is "
         "right, say why and stop: the loop then ends as needs-review, for the user to decide."
     )
     return cap_bytes(f"{head}\n{cap_bytes(changes, MAX_BYTES - _size(head, tail))}\n{tail}", MAX_BYTES)

@@ -3,7 +3,6 @@
 import re
 
 from belay import processes
-from belay.caps import counting
 from belay.loop.model import LIVE, Loop
 from belay.store import loops, sessions
 from belay.store.database import Store
@@ -15,10 +14,12 @@ _PROMPT_START = 200
 def enter(store: Store, session_id: str, *, cwd: str, host_pid: int | None, now: float) -> Loop | None:
     """Record which host process a session is in. Return its parked loop, which is live again."""
     with store.transaction():
-        if sessions.get(store, session_id).host_pid != host_pid:
+        if sessions.get(store, session_id).host_pid not in (None, host_pid):
+            from belay.caps import counting
+
             counting.forget_subagents(store, session_id, now=now)
         birth = processes.birth(host_pid) if host_pid else None
-        sessions.update(store, session_id, cwd=cwd, host_pid=host_pid, host_birth=birth, ended=False)
+        sessions.update(store, session_id, cwd=cwd, host_pid=host_pid, host_birth=birth, entered_at=now, ended=False)
         store.touched |= {session_id, None}  # repairs a marker that was lost or left over
         parked = loops.of_session(store, session_id, ["parked"])
         if not parked or loops.of_session(store, session_id):

@@ -1,5 +1,6 @@
 """Run an embedded loop's checks. They run outside Claude Code's permissions, so each passes the gate first."""
 
+import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +10,11 @@ from belay.checks.result import Result
 from belay.checks.runner import run_checks
 from belay.checks.schema import Check
 from belay.config import Config
+from belay.errors import BelayError
 from belay.gate.judge import Finding, judge_call
-from belay.gate.policy import place_for
+from belay.gate.policy import describe, place_for
 from belay.loop.model import Loop
 from belay.protect.tree import fingerprint
-from belay.store.log import safe
 
 # hooks.json gives the hooks that run checks 24 hours, and the host says nothing when that runs out.
 DEADLINE_S = 23 * 3600
@@ -34,7 +35,7 @@ class Measurement(NamedTuple):
 
 def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
     stopped = {check.id: _not_run(check, found) for check in loop.checks if (found := gated(check, loop, config))}
-    before = fingerprint(Path(loop.cwd))
+    before = _tree(loop)
     ran = run_checks(
         [check for check in loop.checks if check.id not in stopped],
         cwd=Path(loop.cwd),
@@ -45,7 +46,7 @@ def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
         progress=watcher.progress,
     )
     results = stopped | {result.id: result for result in ran}
-    return Measurement(tuple(results[check.id] for check in loop.checks), before, fingerprint(Path(loop.cwd)))
+    return Measurement(tuple(results[check.id] for check in loop.checks), before, _tree(loop))
 
 
 def gated(check: Check, loop: Loop, config: Config) -> Finding | None:
@@ -60,6 +61,14 @@ def gated(check: Check, loop: Loop, config: Config) -> Finding | None:
     return judge_call("Bash", {"command": command}, place)
 
 
+def _tree(loop: Loop) -> str:
+    """A project that has grown too large to watch counts as changed, and so never as stalled."""
+    try:
+        return fingerprint(Path(loop.cwd))
+    except BelayError:
+        return os.urandom(8).hex()
+
+
 def _not_run(check: Check, finding: Finding) -> Result:
-    detail = f"the gate stops it: {safe(finding.line())}"
+    detail = f"the gate stops it: {describe(finding).rstrip('.')}"
     return Result(check.id, check.description, False, "cannot-start", detail, "", None, 0, signature=detail)

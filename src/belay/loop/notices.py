@@ -18,8 +18,8 @@ def about(loop: Loop, news: str) -> str:
 
 def held(loop: Loop, evidence: Evidence) -> str:
     total = len(evidence.results or ())
-    passing = f"{total - len(evidence.failing)} of {total} checks pass"
-    return f"belay: hold {loop.holds + 1} of {loop.max_holds}, {passing}: {_failures(evidence.failing)}."
+    passing = f", {total - len(evidence.failing)} of {total} checks pass" if total > 1 else ""
+    return f"belay: hold {loop.holds + 1} of {loop.max_holds}{passing}: {_failures(evidence.failing)}."
 
 
 def held_for_weakening(loop: Loop, evidence: Evidence) -> str:

@@ -44,7 +44,7 @@ def report(store: Store, config: Config, caller: Caller, name: str | None) -> Js
         ],
         "last_failure": failed
         and {"round": failed.number, "checks": [result_json(r, output=True) for r in failed.results if not r.passed]},
-        "weakened": [change._asdict() for change in loop.weakened],
+        "weakened": [change._asdict() for change in loop.weakened] if history and failed != history[-1] else [],
         "gate": [{"at": entry.at, "answer": entry.answer, "action": entry.excerpt} for entry in gate],
         "waiting": [request._asdict() for request in requests.waiting(store, loop.id)],
         "changed_files": changed and [{"change": change, "path": path} for change, path in changed[:_LISTED]],

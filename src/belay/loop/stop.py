@@ -54,7 +54,7 @@ def at_stop(store: Store, config: Config, loop: Loop, goal: Goal | None, stop: S
         store,
         "loop",
         "hold" if verdict.hold else "release",
-        f"{verdict.kind}: {verdict.note.removeprefix('belay: ')}".removesuffix(": "),
+        verdict.note.removeprefix("belay: ") or verdict.kind,
         session_id=stop.session_id,
         loop_id=loop.id,
         excerpt=excerpt,

@@ -27,11 +27,12 @@ MIGRATIONS = (
     );
 
     CREATE TABLE sessions (
-        id TEXT PRIMARY KEY, seen_at REAL NOT NULL, cwd TEXT NOT NULL, host_pid INTEGER, host_birth TEXT,
+        id TEXT PRIMARY KEY, seen_at REAL NOT NULL, cwd TEXT NOT NULL,
+        host_pid INTEGER, host_birth TEXT, entered_at REAL NOT NULL,
         ended INTEGER NOT NULL, gated_by TEXT, scheduled TEXT NOT NULL, draft TEXT NOT NULL,
         goal_id TEXT, goal_holds INTEGER NOT NULL, stale_spent INTEGER NOT NULL
     );
-    CREATE INDEX sessions_by_host ON sessions (host_pid, seen_at);
+    CREATE INDEX sessions_by_host ON sessions (host_pid, entered_at);
     CREATE INDEX sessions_by_time ON sessions (seen_at);
     CREATE INDEX sessions_by_gate ON sessions (gated_by) WHERE gated_by IS NOT NULL;
     CREATE INDEX sessions_by_goal ON sessions (goal_id) WHERE goal_id IS NOT NULL;

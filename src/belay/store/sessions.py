@@ -15,6 +15,7 @@ class Session(NamedTuple):
     cwd: str = ""
     host_pid: int | None = None
     host_birth: str | None = None
+    entered_at: float = 0
     ended: bool = False
     gated_by: str | None = None  # a loop whose gate lasts here until the user next types
     scheduled: Sequence[str] = ()  # how each scheduled prompt starts, to tell it from typing
@@ -46,7 +47,7 @@ def update(store: Store, session_id: str, **changes: Any) -> None:
 
 def in_host(store: Store, pid: int) -> Session | None:
     """Return the session that this Claude Code process is in now."""
-    where = "host_pid = ? AND host_birth = ? AND NOT ended ORDER BY seen_at DESC LIMIT 1"
+    where = "host_pid = ? AND host_birth = ? AND NOT ended ORDER BY entered_at DESC LIMIT 1"
     return next(iter(_select(store, where, pid, processes.birth(pid))), None)
 
 
