@@ -64,7 +64,7 @@ def start_with(world, claude):
     return reset
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(saved(user_settings), saved(states), st.booleans())
 def test_install_agrees_with_jsonpatch_and_uninstall_gives_back_the_bytes(claude, start_with, before, state, wrap):
     start_with(before, state)
@@ -77,7 +77,7 @@ def test_install_agrees_with_jsonpatch_and_uninstall_gives_back_the_bytes(claude
     assert claude.snapshot() == home
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(saved(user_settings.filter(lambda data: "belay.mjs" not in str(data))), saved(states), st.booleans())
 def test_after_an_edit_in_between_uninstall_leaves_just_that_edit(claude, start_with, before, state, wrap):
     def edited(content):

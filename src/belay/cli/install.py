@@ -111,5 +111,5 @@ def _print(done: plan.Plan, *, dry_run: bool, as_json: bool) -> None:
         print_json(summary.as_json(done, dry_run=dry_run))
         return
     out = console()
-    for line in summary.lines(done, dry_run=dry_run):
+    for line in [*summary.lines(done, dry_run=dry_run), summary.outcome(done, dry_run=dry_run)]:
         out.print(line, style=_DIFF_COLOURS.get(line[:1]), soft_wrap=True)

@@ -56,6 +56,6 @@ def as_json(findings: list[Finding]) -> dict[str, Any]:
 
 
 def run() -> str:
-    """Return the whole report as plain text, for /belay-doctor."""
+    """Return the whole report as plain text, for /belay-doctor. The first line is its headline."""
     findings = examine(Path.cwd())
-    return "\n".join([*(f"{MARKS[finding.level]} {describe(finding)}" for finding in findings), "", verdict(findings)])
+    return "\n".join([verdict(findings), *(f"{MARKS[finding.level]} {describe(finding)}" for finding in findings)])

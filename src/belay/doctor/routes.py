@@ -38,14 +38,18 @@ def find(cwd: Path) -> Routes:
 
 
 def _plugin_root() -> Path | None:
+    """Find the copy that Claude Code runs: a marketplace that is a local folder in place, any other from its cache."""
     if plugin.is_plugin():
         return plugin.root()
-    installed = jsonish.table(field(jsonish.read(paths.claude_dir() / "plugins/installed_plugins.json"), "plugins"))
-    copies = [
-        copy for name in installed if name.startswith(f"{entries.NAME}@") for copy in jsonish.items(installed[name])
-    ]
-    roots = (Path(str(field(copy, "installPath"))) for copy in copies)
-    return next((root for root in roots if (root / "hooks/entry").exists()), None)
+    folder = paths.claude_dir() / "plugins"
+    marketplaces = jsonish.read(folder / "known_marketplaces.json")
+    places = []
+    for name, copies in jsonish.table(field(jsonish.read(folder / "installed_plugins.json"), "plugins")).items():
+        plugin_name, _, marketplace = name.partition("@")
+        if plugin_name == entries.NAME:
+            places.append(field(marketplaces, marketplace, "source", "path"))
+            places += [field(copy, "installPath") for copy in jsonish.items(copies)]
+    return next((Path(place) for place in places if place and os.path.exists(f"{place}/hooks/entry")), None)
 
 
 def claude_files(routes: Routes) -> Iterator[Finding]:

@@ -8,7 +8,8 @@ from belay.install.plugin import is_plugin
 
 
 def run(*, statusline: bool, dry_run: bool) -> str:
-    """Install, and return what happened as plain text. A refusal raises BelayError."""
+    """Install, and return what happened as plain text whose first line is its headline. A refusal raises BelayError."""
     # Without the plugin, the installer has been run before, and its choice about the MCP server stands.
     make_plan = partial(plan.install, plan.Options(mcp=is_plugin(), wrap_status_line=statusline))
-    return "\n".join(summary.lines(apply(make_plan, dry_run=dry_run), dry_run=dry_run))
+    done = apply(make_plan, dry_run=dry_run)
+    return "\n".join([summary.outcome(done, dry_run=dry_run), *summary.lines(done, dry_run=dry_run)])

@@ -28,14 +28,15 @@ def lines(plan: Plan, *, dry_run: bool) -> list[str]:
         text.append(f"{_verb(action, dry_run)} {plural(len(changes), 'slash command')} in {folder}")
         if dry_run:
             text += [f"{'-' if action == 'remove' else '+'} {change.path.name}" for change in changes]
+    return [clean(line) for line in [*text, *plan.notes]]
+
+
+def outcome(plan: Plan, *, dry_run: bool) -> str:
     if not plan.changes:
-        text.append("Nothing to remove." if plan.undone else "Already installed: nothing to change.")
-    text += plan.notes
+        return "There is nothing to remove." if plan.undone else "belay is set up: nothing to change."
     if dry_run:
-        text.append("This was a dry run: none of your files was changed.")
-    elif plan.changes and not plan.undone:
-        text.append("Installed. It applies to new Claude Code sessions.")
-    return [clean(line) for line in text]
+        return "This was a dry run: none of your files was changed."
+    return "belay's entries are removed." if plan.undone else "belay is set up for new Claude Code sessions."
 
 
 def as_json(plan: Plan, *, dry_run: bool) -> dict[str, Any]:
