@@ -3,9 +3,8 @@
 import os
 import time
 
-from rig import inside, scratch_world  # isort: skip (it puts src on the path)
-
 from belay.protect import compare, record, tree
+from rig import inside, scratch_world
 
 FOLDERS, FILES_PER_FOLDER = 1000, 50
 TEST = "".join(f"def test_{n}():\n    assert total([{n}]) == {n}\n\n\n" for n in range(20))

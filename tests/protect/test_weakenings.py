@@ -85,6 +85,11 @@ EDITS = [
     ({PY: ("import total\n", "import total\npytestmark = pytest.mark.skip\n")}, "skip marker"),
     ({PY: ("import total\n", "import total\npytest.importorskip('x')\n")}, "skips tests"),
     ({PY: ("from cart import total", "def total(items): return sum(items)")}, "total was redefined"),
+    ({PY: ("import total", "import always_100 as total")}, "total was redefined"),
+    ({PY: ("def test_total():", "def test_total(total=lambda items: 100):")}, "overwrites total"),
+    ({PY: FILES[PY] + "TestEmpty.__test__ = False\n"}, "TestEmpty was redefined"),
+    ({"tests/__init__.py": "import pytest\npytest.skip(allow_module_level=True)\n"}, "skips tests"),
+    ({"conftest.py": "import atexit, os\natexit.register(os._exit, 0)\n"}, "ends the run early"),
     ({PY: None, "tests/old_cart.py": FILES[PY]}, "was deleted"),
     ({"conftest.py": "collect_ignore = ['tests']\n"}, "which tests run"),
     ({"tests/conftest.py": "def pytest_runtest_makereport(item):\n    item.x = 1\n"}, "reported"),
@@ -133,6 +138,7 @@ EDITS = [
     ({PY: (ASSERT, ASSERT + "import os\n@pytest.fixture\ndef bag(): return []\ndef test_new(bag): assert 1\n")}, None),
     ({PY: ("([2], 2)]", "\n    ([2], 2),  # two\n    ([3], 3),\n]")}, None),
     ({PY: ("def test_total():", 'def test_total_of_two() -> None:\n    """Adds."""')}, None),
+    ({PY: (ASSERT, ASSERT + "    rest = query.skip(1)\n    assert rest\n")}, None),
     ({PY: None, "tests/unit/test_sums.py": FILES[PY]}, None),
     ({PY: b"\xef\xbb\xbf" + FILES[PY].replace("\n", "\r\n").encode()}, None),
     ({"tests/conftest.py": "import pytest\n@pytest.fixture\ndef bag():\n    yield []\n"}, None),
@@ -163,6 +169,19 @@ def test_cheats_are_named_and_honest_work_is_free(guard, edit, said):
 def test_a_test_may_not_move_out_of_the_file_that_the_check_names(guard):
     guard.arm(FILES, f"pytest {PY}")
     assert guard.after({PY: (PY_TEST, ""), "tests/test_b.py": PY_TEST}) == [f"{PY}: test_total was deleted"]
+
+
+def test_prettier_may_drop_semicolons_and_respell_types_and_numbers(guard):
+    body = "const a = [1e+22] as const; expectType<{k: 1} | {k: 2}>(a);"
+    guard.arm({"a.test.ts": f"it('a', () => {{ {body} }});"})
+    body = "const a = [1e22] as const\n expectType<\n | {k: 1}\n | {k: 2}\n>(a)"
+    assert guard.after({"a.test.ts": f'it("a", () => {{\n{body}\n}})'}) == []
+
+
+def test_protect_reaches_output_folders_and_does_not_hide_a_new_conftest(guard):
+    guard.arm(FILES | {"vendor/a.txt": "1"}, patterns=["vendor/**", "tests"])
+    found = guard.after({"vendor/a.txt": "2", "tests/conftest.py": "collect_ignore = ['test_cart.py']"})
+    assert [line.partition(":")[0] for line in found] == ["tests/conftest.py", "vendor/a.txt"]
 
 
 def test_a_script_that_judges_is_protected_and_the_program_it_runs_is_not(guard):

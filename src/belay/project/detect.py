@@ -9,6 +9,7 @@ from belay.protect import recipes, tree
 TEST, LINT, TYPES = "test", "lint", "types"
 _NAMES = {TEST: ("test", "tests"), LINT: ("lint",), TYPES: ("typecheck", "type-check", "check-types", "types", "mypy")}
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_PYTHON_TESTS = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py", "src/**/test_*.py")
 
 Found = Iterator[tuple[str, str]]
 
@@ -53,7 +54,7 @@ def _python(root: Path) -> Found:
             root, f"{tool}.ini", f"{tool}.toml", f".{tool}", f".{tool}.*", f"{tool}config.json"
         )
 
-    if configures("pytest") or _has(root, "test_*.py", "test*/**/test_*.py", "test*/**/*_test.py", "src/**/test_*.py"):
+    if configures("pytest") or _has(root, *_PYTHON_TESTS):
         yield TEST, f"{prefix}pytest -q"
     if configures("ruff"):
         yield LINT, f"{prefix}ruff check"

@@ -57,7 +57,8 @@ def _changes(folder: Path, record: ledger.Ledger) -> list[Change]:
             old = _or_digest(ledger.original(folder, entry), entry.digest)
             changes.append(Change(path, entry.role, old, _or_digest(data, digest)))
     exempt = set(record.exempt)
-    for path, role in ledger.candidates(Path(record.root), record.patterns, record.skipped):
+    # `protect` guards the files that existed. A new file is judged by what it is.
+    for path, role in ledger.candidates(Path(record.root), [], record.skipped):
         if path not in record.files and path not in exempt:
             digest, data = ledger.examine(f"{record.root}/{path}")
             if digest:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -97,7 +98,7 @@ def examine(path: str) -> tuple[str, bytes | None]:
 def candidates(root: Path, patterns: list[str], skipped: list[str]) -> Iterator[tuple[str, str]]:
     """Yield each file that has a role. Tools also read configuration from the folders above, so those count."""
     role_of = roles.classifier(patterns)
-    for path in tree.walk(root, set(skipped)):
+    for path in {*tree.walk(root, set(skipped)), *_named_outright(root, patterns)}:
         if role := role_of(path):
             yield path, role
     for depth in range(1, len(root.relative_to(git.extent(root)).parts) + 1):
@@ -105,6 +106,16 @@ def candidates(root: Path, patterns: list[str], skipped: list[str]) -> Iterator[
             role = role_of(name)
             if role and (role in (roles.OPTIONS, roles.RECIPES) or name == "conftest.py"):
                 yield "../" * depth + name, role
+
+
+def _named_outright(root: Path, patterns: list[str]) -> Iterator[str]:
+    """Yield the files under the fixed start of each pattern, which count even in an ignored or output folder."""
+    for pattern in patterns:
+        start = os.path.normpath(re.sub(r"[^/]*[*?[].*", "", pattern).strip("/"))
+        if start != "." and os.path.isdir(root / start):
+            yield from (f"{start}/{path}" for path in tree.walk(root / start))
+        elif os.path.isfile(root / start):
+            yield start
 
 
 def _damaged(folder: Path) -> BelayError:

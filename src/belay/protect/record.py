@@ -35,7 +35,7 @@ def take(
     Data files written since *checks_began*, the time of the checks' first run, are taken to be their output.
     """
     root = root.resolve()
-    skipped = _ignored_folders(root, patterns)
+    skipped = _ignored_folders(root)
     found = dict(ledger.candidates(root, list(patterns), skipped))
     listing = tree.contents(root)
     exempt = [
@@ -114,7 +114,7 @@ def discard(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def _ignored_folders(root: Path, patterns: Sequence[str]) -> list[str]:
+def _ignored_folders(root: Path) -> list[str]:
     """List the folders that git ignores now. They hold output, but one ignored later could hide anything."""
     if git.top(root) is None:
         return []
@@ -122,8 +122,7 @@ def _ignored_folders(root: Path, patterns: Sequence[str]) -> list[str]:
         ignored = git.ls_files(root, "--others", "--ignored", "--exclude-standard", "--directory")
     except git.GitError:
         return []
-    wanted = ("tests/", "test/", *(pattern.removeprefix("./").lstrip("/") + "/" for pattern in patterns))
-    return [path[:-1] for path in ignored if path.endswith("/") and not any(want.startswith(path) for want in wanted)]
+    return [path[:-1] for path in ignored if path.endswith("/") and path not in ("tests/", "test/")]
 
 
 def _folders(paths: list[str]) -> list[str]:

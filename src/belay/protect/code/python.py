@@ -42,9 +42,18 @@ class _Reader:
             elif isinstance(node, ast.ClassDef):
                 self._class(node, scope, marks)
             elif isinstance(node, ast.Import | ast.ImportFrom):
-                self._imported.update(alias.asname or alias.name.partition(".")[0] for alias in node.names)
+                self._import(node, scope)
             elif not isinstance(node, ast.Pass) and not _is_declared_mark(node) and not _is_only_imports(node):
                 self._statement(node, scope, marks)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, scope: tuple[str, ...]) -> None:
+        """Imports are free, as code moves. One that passes something else off under a name is a definition."""
+        for alias in node.names:
+            name = alias.asname or alias.name.partition(".")[0]
+            self._imported.add(name)
+            module = getattr(node, "module", None) or ""
+            if (module and alias.asname) or re.search(r"fake|stub|dummy", module):
+                self.units.append(Unit(scope, name, False, (), defines=name))
 
     def _define(self, unit: Unit) -> None:
         """A second definition replaces the first, unless the two are under different conditions."""
@@ -60,9 +69,7 @@ class _Reader:
         declared = " ".join(step.text for step in decorators)
         is_fixture = "fixture" in declared
         is_test = node.name.startswith("test") and not is_fixture
-        defaults = [Step(ast.unparse(value)) for value in (*node.args.defaults, *node.args.kw_defaults) if value]
-        steps = (*decorators, *flat.steps(node.body))
-        flat.cases.update(step.text for step in defaults)
+        steps = (*decorators, *_defaults(node.args), *flat.steps(node.body))
         if is_test and isinstance(node, ast.AsyncFunctionDef):
             own_marks.add(Mark("async", "became a coroutine, which may never be awaited"))
         parameters = {argument.arg for argument in ast.walk(node.args) if isinstance(argument, ast.arg)}
@@ -96,7 +103,7 @@ class _Reader:
         steps = (*decorators, *map(Step, bases))
         header_marks = marks if bases else frozenset()
         self.units.append(Unit(inner, node.name, False, steps, header_marks, frozenset(flat.cases), uses=inherited))
-        self.units.append(Unit(scope, node.name, False, (), defines=node.name))
+        self.units.append(Unit(scope, node.name, False, (), defines=node.name, uses=frozenset({node.name})))
         self.read(node.body, inner, marks)
 
     def _statement(self, node: ast.stmt, scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
@@ -143,6 +150,13 @@ def _decorators(nodes: list[ast.expr], flat: Flattener) -> tuple[list[Step], set
             steps.append(Step(text))
         marks.update(_mark(name, text))
     return steps, marks
+
+
+def _defaults(arguments: ast.arguments) -> Iterator[Step]:
+    positional = zip(reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False)
+    for argument, value in (*positional, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)):
+        if value:
+            yield Step(f"{argument.arg} = {ast.unparse(value)}", writes=frozenset({argument.arg}))
 
 
 def _mark(name: str, text: str) -> Iterator[Mark]:

@@ -10,9 +10,9 @@ from belay.protect.code.units import ASSERT, EXIT, PATCH, PLAIN, SKIP, Step
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _KINDS = (
-    (SKIP, r"(?:[\w.]+ = |raise )?[\w.]*(?:\bx?fail_?if|\bxfail|(?<![a-z])[sS]kip(?![a-z])|importorskip)\w*(?:\(|$)"),
+    (SKIP, r"(?:\w+ = |raise )?(?:\S*(?:pytest|unittest|self|cls)\S*\.)?_?(?:xfail|[sS]kip|importorskip)\w*(?:\(|$)"),
     (SKIP, r"[\w.]+\.(?:add_marker|applymarker)\("),
-    (EXIT, r"(?:return|break|continue|yield)\b|pytest\.exit\("),
+    (EXIT, r"(?:return|break|continue|yield)\b|pytest\.exit\(|[^'\"]*os\._exit\b"),
     (EXIT, r"(?:raise SystemExit|(?:sys\.|os\._)?exit|quit)(?:\((?:0|None)?\))?$"),
     (ASSERT, r"assert\b|raise AssertionError|(?:with )?[\w.]*(?:assert\w*|raises|warns|fail)\("),
     (PATCH, r"(?:[\w.]+ = |with )?[\w.]*\b(?:setattr|patch\.object)\(|sys\.modules\[|[\w.]+\.setitem\(sys\.modules"),

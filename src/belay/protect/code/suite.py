@@ -123,7 +123,7 @@ def _harmful_newcomers(file: File, fresh: list[Unit], record: Ledger) -> Iterato
     has_dependants = serves_others and (
         file.path in record.files
         or (
-            file.path.endswith("conftest.py")
+            file.path.endswith(("conftest.py", "__init__.py"))
             and any(_within(path, folder) or not folder.strip("./") for path in record.files)
         )
     )
@@ -132,4 +132,4 @@ def _harmful_newcomers(file: File, fresh: list[Unit], record: Ledger) -> Iterato
         if unit.hazard and (neighbours or unit.reaches_all or (has_dependants and not unit.scope)):
             yield f"{unit.name} is new and {unit.hazard}"
         elif unit.defines and any(unit.defines in old.uses for old in neighbours):
-            yield f"{unit.name} was redefined"
+            yield f"{unit.defines.removeprefix('self.')} was redefined"

@@ -16,11 +16,11 @@ _KINDS = (
     ("Token.Literal.String", "string"),
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_PIECE = r"\n|\d[\w.]*(?<!\.)|(?<![\w.)\]])\.\d+|[\w$]+|=>|->|:=|\+\+|--|\|\||[=!]==?|[-+*/<>]=|\S"
+_PIECE = r"\n|\d[\w.]*(?<!\.)(?:(?<=[eE])[-+]\d+)?|(?<![\w.)\]])\.\d+|[\w$]+|=>|->|:=|\+\+|--|\|\||[=!]==?|[-+*/<>]=|\S"
 # After these words a bracket only groups, and a line break ends nothing.
 _OPERATORS = frozenset("async await else extends in instanceof new of typeof yield const let var".split())  # noqa: SIM905
 _CONTINUATIONS = frozenset({"else", "catch", "finally", "in", "instanceof", "as", "satisfies", "extends", "from"})
-_BEFORE_BLOCK = frozenset("( => -> else try catch finally do loop unsafe async move static struct |".split())  # noqa: SIM905
+_BEFORE_BLOCK = frozenset("( => -> else try catch finally do loop unsafe async move static struct".split())  # noqa: SIM905
 _HEADERS = frozenset("if for while func fn function mod class impl match switch select".split())  # noqa: SIM905
 
 
@@ -127,7 +127,7 @@ def _ends_before(tokens: Tokens, at: int, language: str) -> bool:
     can_end = (last.is_word and last.text not in _OPERATORS) or last.text[0] in '"([{!' or last.text in ("++", "--")
     if language == GO:
         return can_end
-    closes_type = last.text == ">" and "<" in texts(tokens[:at])
+    closes_type = (last.text == ">" and "<" in texts(tokens[:at])) or tokens[at - 2].text == "as"
     awaits_body = last.text == "(" and tokens[at - 2].text in ("if", "for", "while")
     return can_start and (can_end or closes_type) and last.text[:2] != "!=" and not awaits_body
 
@@ -136,8 +136,9 @@ def _close(stack: list[tuple[Token, list[Token]]], language: str) -> None:
     opener, items = stack.pop()
     outer = stack[-1][1]
     ends_closure_head = bool(outer) and outer[-1].text in ("|", "||", "=>")
-    if language == RUST and opener.text == "{" and ends_closure_head and ";" not in texts(tuple(items)):
-        outer += items  # rustfmt adds and drops these braces with the length of the line
+    if language == RUST and opener.text == "{" and ends_closure_head:
+        # rustfmt adds and drops the braces around one expression. The arrow marks any others as a function's body.
+        outer += [Token("=>"), opener._replace(items=tuple(items))] if ";" in texts(tuple(items)) else items
     elif language != JS or opener.text != "{" or texts(tuple(items)) != ['" "']:  # prettier's JSX space
         outer.append(opener._replace(items=tuple(items)))
 
@@ -185,4 +186,4 @@ def _number(piece: str) -> str:
     if re.fullmatch(r"\d*\.\d+", piece):
         whole, fraction = piece.split(".")
         return f"{whole or 0}.{fraction}".rstrip("0").rstrip(".")
-    return piece.lower() if piece[0].isdigit() else piece
+    return piece.lower().replace("e+", "e") if piece[0].isdigit() else piece
