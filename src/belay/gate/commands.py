@@ -10,6 +10,8 @@ from belay.gate.shell.reader import Reader
 from belay.gate.territory import Territory
 from belay.gate.unknown import shown
 
+MAX_PART = 2000
+
 
 def findings(text: str, place: Place) -> list[Finding]:
     """Return what *text* would do that goes to the user, in the order in which it would happen."""
@@ -19,7 +21,7 @@ def findings(text: str, place: Place) -> list[Finding]:
     except (LimitError, RecursionError) as error:
         cause = error if isinstance(error, LimitError) else "it is nested too deeply"
         # What was not read may disarm the loop, so no override lifts this.
-        return [*review.found, Finding(TOO_LARGE, f"cannot be read: {cause}", text[:2000], protected=True)]
+        return [*review.found, Finding(TOO_LARGE, f"cannot be read: {cause}", text[:MAX_PART], protected=True)]
     return review.found + review.spanning(text)
 
 
@@ -41,14 +43,15 @@ class _Review:
             if finding.label == UNREADABLE and scope.in_file:
                 continue
             if finding.protected or not self._freed(command):
-                self.found.append(finding._replace(part=shown(command.source), via=tuple(map(shown, scope.via))))
+                part, *via = (shown(text[:MAX_PART]) for text in (command.source, *scope.via))
+                self.found.append(finding._replace(part=part, via=tuple(via)))
 
     def spanning(self, text: str) -> list[Finding]:
         """Apply the ask patterns that match no single command, such as one for a pipeline or a heredoc."""
         asked = [finding for finding in self._patterns.asks(text) if finding not in self._asked]
         if asked and self._commands and all(map(self._freed, self._commands)):
             return []
-        return [finding._replace(part=text[:2000]) for finding in asked]
+        return [finding._replace(part=text[:MAX_PART]) for finding in asked]
 
     def _freed(self, command: Command) -> bool:
         """An override for a command frees what lies behind its name, but not what it is substituted into."""

@@ -44,10 +44,10 @@ class Finding(NamedTuple):
 
     def line(self) -> str:
         """Say in one clean line, of at most 400 characters, which part would do what."""
-        line = f"`{one_line(self.part[:2000])}` {one_line(self.why, 140)}"
+        line = f"`{one_line(self.part)}` {one_line(self.why, 140)}"
         if self.via:
             steps = self.via if len(self.via) <= 3 else (self.via[0], "…", self.via[-1])
-            line += f" (via {' > '.join(one_line(step[:2000], 40) for step in steps)})"
+            line += f" (via {' > '.join(one_line(step, 40) for step in steps)})"
         return line
 
 

@@ -11,14 +11,16 @@ from belay.gate.unknown import DOWNLOAD, UNKNOWN, shown
 MAX_PATH = 4096
 _TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
 _GIT_LEFTOVERS = ("*.lock", "hooks", "hooks/*", "rebase-*", "*_HEAD", "*MSG", "*.swp", "gc.*", "sequencer")
+_BUILD_OUTPUT = """build dist out target coverage node_modules __pycache__ .cache .next .turbo .tox .venv .pytest_cache
+    .mypy_cache"""
 _SETTINGS = "Claude Code's settings"
 
 
 def absolute(path: str, cwd: str) -> str:
     """Join *path* to *cwd*. The result starts with a slash only if it is known where it lies."""
-    if len(path) > MAX_PATH or "\0" in path or path.startswith((UNKNOWN, DOWNLOAD)):
+    if len(path) + len(cwd) > MAX_PATH or "\0" in path:
         return UNKNOWN
-    return os.path.join(cwd, path)
+    return path if path.startswith((UNKNOWN, DOWNLOAD)) else os.path.join(cwd, path)
 
 
 def in_temp(path: str) -> bool:
@@ -41,7 +43,8 @@ class Territory:
     def delete(self, path: str, *, recursive: bool) -> Finding | None:
         if not path.startswith("/"):
             why = "deletes a folder whose path is only known when it runs"
-            return self._tampering(path) or (Finding(UNREADABLE, why) if recursive else None)
+            risky = recursive and os.path.basename(path.removesuffix("*").rstrip("/")) not in _BUILD_OUTPUT.split()
+            return self._tampering(path) or (Finding(UNREADABLE, why) if risky else None)
         real = self._entry(path)
         lost = self._loss(real, recursive)
         if lost and not self._guarded(real):

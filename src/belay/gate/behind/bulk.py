@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from belay.gate.shell.command import Command, Run
 from belay.gate.shell.finder import found_by
-from belay.gate.shell.grammar import sample
+from belay.gate.shell.loops import sample
 from belay.gate.unknown import UNKNOWN
 
 _VALUED = "-I -J -n --max-args -P --max-procs -L -d --delimiter -a --arg-file -s -E -j --jobs"

@@ -33,13 +33,15 @@ _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
     """Yield shell code, or a command's words, for each call in *code* that matters to the gate."""
-    if not any(f"{name}(" in code for name in _KIND_OF) and "system " not in code:
+    if not any(f"{name}(" in code for name in _KIND_OF) and "system " not in code and "$`" not in code:
         return
     snippet = _Snippet(code, scope)
     call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners()])})(?:\(| (?=[\"']))"
     found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
     if len(found) > MAX_CALLS:
         raise LimitError(f"its inline code makes more than {MAX_CALLS} calls that may change things")
+    for match in islice(re.finditer(r"\$`", snippet.masked) if "$`" in code else (), MAX_CALLS):  # Bun and zx
+        yield code[match.end() : match.end() + _SPAN].partition("`")[0]
     for match in found:
         yield from snippet.effects(match)
 

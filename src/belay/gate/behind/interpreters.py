@@ -38,7 +38,7 @@ def runs(command: Command) -> Iterator[Run | Finding]:
         yield from _interpreter(command)
     elif name.startswith(DOWNLOAD):
         yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
-    elif command.argv == [UNKNOWN] and re.fullmatch(r'"?\$\{?\w*(?i:cmd|command)\w*\}?"?|\$\(.*\)', command.source):
+    elif command.argv == [UNKNOWN] and re.search(r"(?i)\$\(|\$\{?(?:cmd|command)\b", command.source):
         yield Finding(UNREADABLE, "runs a command that is only known when it runs")
     elif name == "-" or (name.endswith(".py") and command.scope.wrote(name)):  # as `uv run` takes them
         yield from _code(command, command.contents(name) or "", "python")

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from belay.gate.rules import knows
 from belay.gate.shell.command import Command, Run
 from belay.gate.shell.scope import Machine
 
@@ -30,21 +31,24 @@ _UV = """--with --with-editable --with-requirements --from -p --python --project
 _DOCKER = """-e --env --env-file -v --volume -w --workdir -u --user -p --publish --name --network --net --entrypoint
     --platform --mount -l --label -m --memory --cpus --add-host -h --hostname --restart --gpus --pull --cap-add
     --device --tmpfs --shm-size --index --link --security-opt --volumes-from"""
+_TAKE_TEXT = "echo printf grep egrep rg ag ls cat head tail wc diff man go pytest tox nox sh bash xargs make just"
 _SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 WRAPPERS = [
     Wrapper("sudo doas", "sudo -u me {}", valued="-u --user -g --group -p -h -C -T -U", chdir="-D", unless="-l -v"),
-    Wrapper("su runuser", "su me -c {quoted}", valued="-s -u", skip=1, code="-c --command"),
+    Wrapper("su runuser", "su me -c {quoted}", valued="-s -u", skip=2, code="-c --command"),
     Wrapper("env", "env -u A B=c {}", valued="-u --unset", code="-S --split-string", chdir="-C --chdir"),
     Wrapper("command builtin exec", "command {}", valued="-a", unless="-v -V"),
     Wrapper("microk8s k3s", "microk8s {}"),
-    Wrapper("nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty", "nohup {}"),
+    Wrapper(
+        "nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty pkexec", "nohup {}"
+    ),
     Wrapper("cross-env dotenv env-cmd shx corepack proxychains proxychains4", "cross-env A=b {}", valued="-e -f -v"),
     Wrapper("time", "time -p {}", valued="-f --format -o --output"),
     Wrapper("nice ionice stdbuf xvfb-run sshpass", "nice -n 5 {}", valued="-n -c -i -o -e -s -p -f --adjustment"),
     Wrapper("strace ltrace retry", "strace -f -o log {}", valued="-o -e -p -s -t -d"),
     Wrapper("timeout gtimeout", "timeout -k 5 60 {}", valued="-k --kill-after -s --signal", skip=1),
-    Wrapper("flock taskset chrt faketime chroot", "flock /tmp/lock {}", valued="-w --timeout -E", skip=1),
+    Wrapper("flock taskset chrt faketime chroot gosu su-exec", "flock /tmp/lock {}", valued="-w --timeout -E", skip=1),
     Wrapper("flock script nix-shell", "script -qc {quoted} log", skip=_ALL, code="-c --command --run"),
     Wrapper("watch", "watch -n 5 {quoted}", valued="-n --interval", joins=True),
     Wrapper("tmux", "tmux new -d -s a {quoted}", "new|new-session|new-window|send-keys", "-s -n -t -c", joins=True),
@@ -87,11 +91,25 @@ _PROGRAMS = {program for wrapper in WRAPPERS for program in wrapper.programs.spl
 
 def runs(command: Command) -> Iterator[Run]:
     program = command.program
-    for wrapper in WRAPPERS if program in _PROGRAMS else ():
+    if program not in _PROGRAMS:
+        yield from _unlisted(command)
+        return
+    for wrapper in WRAPPERS:
         if program in wrapper.programs.split():
             args = command.after(wrapper.verbs) if wrapper.verbs else command.args
             if args is not None:
                 yield from _unwrap(wrapper, command, args)
+
+
+def _unlisted(command: Command) -> Iterator[Run]:
+    """Many tools take a command after `--`, and nix takes it after `-c`."""
+    marks = ("--", "-c", "--command") if command.program == "nix" else ("--",)
+    words = list(dropwhile(lambda word: word not in marks, command.argv))[1:]
+    if command.argv[:2] == ["nix", "run"] and words:
+        words.insert(0, command.argv[2].rpartition("#")[2])
+    takes_text = knows(command.program) or command.program in _TAKE_TEXT.split()
+    if len(words) > 1 and not takes_text and (knows(words[0]) or words[0] in ("sh", "bash", "make")):
+        yield Run(words)
 
 
 def _unwrap(wrapper: Wrapper, command: Command, args: list[str]) -> Iterator[Run]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from belay.gate import finding
 from belay.gate.finding import Finding
-from belay.gate.rules import cloud, control, data, files, forge, git, hosting, infra, network, publish, system
+from belay.gate.rules import cloud, control, data, files, forge, git, hosting, images, infra, network, publish, system
 from belay.gate.rules.rule import Rule
 from belay.gate.shell.command import Command
 from belay.gate.unknown import UNKNOWN
@@ -15,7 +15,7 @@ CLASSES = {
     finding.CONTROL: control.RULES,
     finding.PUSH: git.PUSHES,
     finding.DISCARD: git.DISCARDS,
-    finding.PUBLISH: publish.RULES,
+    finding.PUBLISH: publish.RULES + images.RULES,
     finding.FORGE: forge.RULES,
     finding.NETWORK: network.WRITES,
     finding.SEND: network.SENDS,
@@ -32,20 +32,25 @@ def judge(command: Command) -> Iterator[Finding]:
     program = command.program
     if program == UNKNOWN:
         yield from _guess(command)
-    rules = _by_program().get(program, [])
-    if (not rules and program not in files.BY_PROGRAM) or command.has(_HARMLESS) or command.args[:1] == ["help"]:
+    if not knows(program) or command.has(_HARMLESS) or command.args[:1] == ["help"]:
+        return
+    if command.scope.get("npm_config_dry_run") == "true" and program in ("npm", "pnpm"):
         return
     yield from files.judge(command)
-    for label, rule in rules:
+    for label, rule in _by_program().get(program, []):
         if rule.matches(command):
             yield Finding(label, rule.why, protected=label == finding.CONTROL)
+
+
+def knows(program: str) -> bool:
+    return program in _by_program() or program in files.BY_PROGRAM
 
 
 def _guess(command: Command) -> Iterator[Finding]:
     """Judge `$TOOL ...` by the variable's name, or else by its verb."""
     variable = re.search(r"\$\{?([A-Za-z]+)", command.source)
     name = variable[1].lower() if variable else ""
-    if name in _by_program() or name in files.BY_PROGRAM:
+    if knows(name):
         yield from judge(command._replace(argv=[name, *command.args]))
     elif command.after(_GATED_VERBS) is not None and not command.has(_HARMLESS):
         yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")

@@ -24,6 +24,7 @@ def _is_remote(command: Command) -> bool:
     hosts += [url for url in (*databases, *options.values("-u")) if "://" in url]
     hosts += [host for database in databases for host in re.findall(r"\bhost=(\S+)", database)]
     hosts += [name for name in databases if command.program.startswith("mongo") and re.match(r"[\w.:-]+/", name)]
+    hosts += options.operands[:1] if command.program == "cqlsh" else []
     hosts = hosts or [
         command.scope.get(name) for programs, name in _HOST_VARIABLES.items() if command.program in programs.split()
     ]
@@ -61,7 +62,7 @@ def _outside_tests(command: Command) -> bool:
 
 RULES = [
     Rule(
-        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql",
+        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql cqlsh mysqlsh trino",
         "",
         "runs destructive SQL on a database that is not local",
         when=_destroys_remotely,

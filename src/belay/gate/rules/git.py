@@ -8,9 +8,8 @@ from belay.gate.shell.command import Command
 from belay.gate.unknown import NAME
 
 _BRANCH_LIKE = r"(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/."
-_FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | (?:Make|Docker|Gem)file$
-    | \.(?:py|[cm]?[jt]sx?|json|lock|md|txt|ya?ml|toml|go|mod|sum|rs|rb|java|kt|[ch]
-          |[ch]pp|cs|php|sh|sql|s?css|html|xml)$"""
+_FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | ^(?:src|lib|tests|packages)(?:/|$) | (?:Make|Docker|Gem)file$
+    | \.(?!x$)(?:[a-z]{{1,4}}|swift|scala|proto|ipynb|gradle|svelte|prisma|graphql|properties)$"""
 
 
 def _checks_out_files(command: Command) -> bool:
@@ -36,7 +35,8 @@ def _is_file(command: Command, name: str) -> bool:
 PUSHES = [
     Rule(
         "git hub",
-        "push|send-pack|http-push, subtree|lfs|subrepo push, svn dcommit, p4 submit, flow * publish",
+        "push|send-pack|http-push, subtree|lfs|subrepo push, svn dcommit, p4 submit,"
+        "flow * publish, town sync|ship|propose, branchless submit",
         "pushes commits to a remote",
         unless="-n",
         asks=["git push", "git -C api push -f origin main", "git subtree push --prefix dist origin gh-pages"],
@@ -48,6 +48,14 @@ PUSHES = [
         "pushes commits or data to a remote",
         asks=["jj git push", "hg push", "gt submit --stack", "dvc push"],
         passes=["jj git fetch", "hg pull", "dvc pull"],
+    ),
+    Rule(
+        "git",
+        "review",
+        "pushes commits for review",
+        unless="-n -l --list -d --download -s",
+        asks=["git review -R"],
+        passes=["git review -l"],
     ),
     Rule("svn", "commit|ci|import", "commits to a remote", asks=["svn ci -m fix"], passes=["svn update"]),
 ]
@@ -73,7 +81,6 @@ DISCARDS = [
         "git",
         "clean",
         "deletes untracked files",
-        needs="-f --force -d -x -X",
         unless="-n -i --interactive",
         asks=["git clean -fdx"],
         passes=["git clean -fdn"],

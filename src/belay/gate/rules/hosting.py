@@ -25,21 +25,23 @@ RULES = [
     ),
     Rule(
         "vercel vc",
-        "deploy|redeploy|promote|rollback|remove|rm, env|domains|dns|alias|project add|set|update|rm|remove|buy",
+        "deploy|redeploy|promote|rollback|remove|rm, env|domains|dns|alias|project add|set|update|rm|remove|buy,"
+        "alias * *",
         _HOSTED,
         asks=["vercel env rm KEY production"],
         passes=["vercel env pull"],
     ),
     Rule(
         "netlify ntl netlify-cli",
-        "deploy|sites:create|sites:delete|env:set|env:unset|env:import",
+        "deploy|sites:create|sites:delete|env:set|env:unset|env:import|env:clone,"
+        "api create*|update*|delete*|restore*|rollback*",
         _HOSTED,
         asks=["netlify deploy"],
         passes=["netlify dev", "netlify env:list"],
     ),
     Rule(
         "fly flyctl",
-        "deploy|launch|destroy, scale count|vm|memory, secrets set|unset|import|deploy,"
+        "deploy|launch|destroy, scale count|vm|memory, secrets set|unset|import|deploy, certs|ips add|remove|release,"
         "apps|app|machine|machines|m|volumes|volume|vol|postgres|pg create|destroy|delete|restart|stop|run|update",
         _HOSTED,
         unless="--build-only --no-deploy",
@@ -49,7 +51,7 @@ RULES = [
     Rule(
         "heroku",
         "create|destroy|restart|rollback|*:create|*:destroy|*:set|*:unset|*:add|*:remove|*:scale|*:restart|*:reset"
-        "|*:push|*:release|*:rollback|*:promote|*:restore|*:stop|maintenance:on|maintenance:off",
+        "|*:push|*:release|*:rollback|*:promote|*:restore|*:stop|*:rename|*:delete|*:upgrade|*:copy|*:clear|maintenance:on|maintenance:off",
         _HOSTED,
         asks=["heroku config:set A=b", "heroku pg:reset DATABASE"],
         passes=["heroku logs --tail", "heroku config:get A"],
@@ -89,7 +91,8 @@ RULES = [
         passes=["supabase start", "supabase db diff"],
     ),
     Rule(
-        "railway kamal cap cf deployctl modal convex dokku render shopify dep func",
+        "railway kamal cap cf deployctl modal convex dokku caprover koyeb"
+        " scalingo clever platform upsun swa zeabur render shopify dep func",
         "up|down|deploy|redeploy|rollback|remove|delete|push, production|staging deploy|deploy:*,"
         "deploys create, theme|app push|deploy|publish, azure functionapp publish",
         _HOSTED,
@@ -111,5 +114,12 @@ RULES = [
         "changes a hosted database",
         asks=["turso db destroy app", "neonctl branches delete a"],
         passes=["pscale branch list app"],
+    ),
+    Rule(
+        "stripe twilio",
+        "post|delete|*:create|*:remove, * create|update|delete|cancel",
+        "changes an account with a payment or messaging service",
+        asks=["stripe refunds create --charge a", "twilio api:core:messages:create --to 1"],
+        passes=["stripe listen", "stripe customers list"],
     ),
 ]

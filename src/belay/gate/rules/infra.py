@@ -7,8 +7,9 @@ _CLUSTER = "changes a cluster"
 
 RULES = [
     Rule(
-        "terraform tofu terragrunt",
-        "apply|destroy|import|taint|untaint|force-unlock, state rm|mv|push|replace-provider, workspace delete,"
+        "terraform tofu terragrunt tf",
+        "apply|destroy|apply-all|destroy-all|import|taint|untaint|force-unlock,"
+        "state rm|mv|push|replace-provider, workspace delete,"
         "run-all|run apply|destroy",
         _PROVISIONS,
         asks=["terraform apply", "tofu state rm a.b", "terragrunt run-all destroy"],
@@ -48,8 +49,8 @@ RULES = [
         passes=["helm repo update", "helm plugin install diff", "helm diff upgrade web ."],
     ),
     Rule(
-        "argocd flux skaffold kapp eksctl kops istioctl linkerd velero tk kn",
-        "create|delete|deploy|run|apply|bootstrap|reconcile|suspend|resume|upgrade|scale|uninstall,"
+        "argocd flux skaffold kapp eksctl kops istioctl linkerd velero tk kn devspace garden okteto werf kubeadm",
+        "create|delete|deploy|run|apply|install|reset|purge|converge|bootstrap|reconcile|suspend|resume|upgrade|scale|uninstall,"
         "app|service|backup|restore create|delete|sync|set|rollback|update",
         _CLUSTER,
         unless="--export",
@@ -87,5 +88,20 @@ RULES = [
         when=lambda command: command.split("-m").value("-m") not in ("ping", "setup", "debug", "stat"),
         asks=["ansible web -m service -a 'name=app state=restarted'"],
         passes=["ansible all -m ping"],
+    ),
+    Rule(
+        "packer",
+        "build",
+        "builds a machine image in a cloud",
+        asks=["packer build a.pkr.hcl"],
+        passes=["packer validate ."],
+    ),
+    Rule(
+        "kops",
+        "update|rolling-update|replace",
+        _CLUSTER,
+        needs="--yes -y",
+        asks=["kops update cluster --yes"],
+        passes=["kops update cluster"],
     ),
 ]

@@ -86,6 +86,11 @@ def _copies_away(command: Command) -> bool:
     return bool(re.match(r"[^/]*:", operands[-1])) or (command.program == "scp" and operands[-1] == UNKNOWN)
 
 
+def _streams_away(command: Command) -> bool:
+    probe = command.stdin.strip()[:4] in ("", "GET ", "HEAD", "PING", "QUIT")
+    return not probe and _to_remote(command, command.split("-w -q -p -s -i").operands[:1])
+
+
 def _uploads(command: Command) -> bool:
     batch = "".join(command.contents(name) or "" for name in command.split("-b").values("-b"))
     script = "\n".join([command.stdin, batch, *command.args])
@@ -112,7 +117,7 @@ WRITES = [
         passes=["wget https://example.com/a", "wget --post-data a=b http://127.0.0.1/"],
     ),
     Rule(
-        "http https xh xhs curlie",
+        "http https httpie xh xhs curlie",
         "",
         _SENDS_DATA,
         unless="--offline",
@@ -155,6 +160,15 @@ SENDS = [
         when=_uploads,
         asks=["echo 'put a.txt' | sftp web"],
         passes=["echo 'get a.txt' | sftp web"],
+    ),
+    Rule(
+        "nc ncat netcat",
+        "",
+        "sends data to another machine",
+        unless="-l -z -U",
+        when=_streams_away,
+        asks=["nc files.example.com 9000 < dump.sql"],
+        passes=["nc -z example.com 443", "echo ping | nc -w 1 localhost 6379"],
     ),
     Rule(
         "kubectl oc",

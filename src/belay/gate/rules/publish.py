@@ -1,4 +1,4 @@
-"""Packages, images and releases."""
+"""Packages and releases."""
 
 import re
 
@@ -7,20 +7,16 @@ from belay.gate.shell.command import Command
 
 _PACKAGE = "publishes a package"
 _CHANGE = "publishes or changes a package on a registry"
-_IMAGE = "pushes an image or artifact to a registry"
 _MAVEN_GOALS = "deploy deploy:* *:deploy release:perform release:prepare site-deploy jib:build docker:push"
 _RELEASE = "publishes a release"
-
-
-def _pushes_build(command: Command) -> bool:
-    outputs = command.split("-o --output").values("-o --output")
-    return command.has("--push --publish") or any("type=registry" in to or "push=true" in to for to in outputs)
 
 
 def _gradle_publishes(command: Command) -> bool:
     publishing = r"publish\w*|uploadArchives|\w+Upload|artifactoryPublish|jib|dockerPush\w*|closeAndRelease\w+"
     tasks = [task.rpartition(":")[2] for task in command.split("-x --exclude-task --tests --task -p").operands]
-    return any(re.fullmatch(publishing, task) and "Local" not in task for task in tasks)
+    return "--publishImage" in command.args or any(
+        re.fullmatch(publishing, task) and "Local" not in task for task in tasks
+    )
 
 
 RULES = [
@@ -33,7 +29,8 @@ RULES = [
         passes=["npm pack", "npm install publish", "npm dist-tag ls", "npm publish --dry-run"],
     ),
     Rule(
-        "lerna changeset changesets jsr deno vsce ovsx rush wasm-pack clasp electron-forge pkg-pr-new expo",
+        "lerna changeset changesets jsr deno vsce ovsx rush wasm-pack clasp apm vlt nimble melos"
+        " electron-forge pkg-pr-new expo",
         "publish|unpublish|push",
         _PACKAGE,
         asks=["lerna publish from-package", "npx changeset publish", "npx @vscode/vsce publish"],
@@ -75,7 +72,8 @@ RULES = [
         passes=["goreleaser --snapshot --clean"],
     ),
     Rule(
-        "twine uv poetry hatch flit pdm rye maturin devpi anaconda conan cabal stack luarocks hf huggingface-cli",
+        "twine uv poetry pixi rattler-build hatch flit pdm rye maturin devpi anaconda conan"
+        " cabal stack luarocks hf huggingface-cli",
         "publish|upload|upload-large-folder",
         _PACKAGE,
         asks=["twine upload dist/*", "hatch publish", "hf upload me/model ."],
@@ -148,44 +146,41 @@ RULES = [
         passes=["sbt publishLocal"],
     ),
     Rule(
-        "docker podman nerdctl buildah docker-compose podman-compose helm oras flux ollama",
-        "push|cm-push, image|manifest|compose|plugin push, compose publish, buildx imagetools create",
-        _IMAGE,
-        asks=["docker push a/b", "docker compose -f prod.yml push", "helm push a.tgz oci://r.example.com"],
-        passes=["docker pull a/b", "docker run a/b push"],
-    ),
-    Rule(
-        "docker docker-compose podman depot pack",
-        "build|bake, buildx|compose|image|builder build|bake",
-        _IMAGE,
-        unless="--print",
-        when=_pushes_build,
-        asks=["docker buildx build --push .", "docker buildx build -o type=registry ."],
-        passes=["docker buildx build --load ."],
-    ),
-    Rule("crane", "push|copy|cp|delete|tag", _IMAGE, asks=["crane cp a/b c/d"], passes=["crane digest a/b"]),
-    Rule(
-        "skopeo",
-        "copy|sync|delete",
-        _IMAGE,
-        when=lambda command: command.args[-1].startswith("docker://"),
-        asks=["skopeo copy oci:a docker://r.example.com/a"],
-        passes=["skopeo copy docker://r.example.com/a oci:a"],
-    ),
-    Rule(
-        "ko",
-        "build|publish|apply",
-        _IMAGE,
-        unless="-L --local",
-        when=lambda command: "--push=false" not in command.args,
-        asks=["ko build ./cmd/app"],
-        passes=["ko build --local ./cmd/app"],
-    ),
-    Rule(
         "mkdocs docusaurus quarto eas fastlane snapcraft",
         "gh-deploy|deploy|publish|submit|update|upload|release|beta|deliver|supply|pilot, ios|android release|beta",
         "publishes a site or an app",
         asks=["mkdocs gh-deploy", "eas submit", "fastlane ios release"],
         passes=["mkdocs build", "fastlane test"],
+    ),
+    Rule(
+        "bazel bazelisk",
+        "run",
+        "publishes or deploys",
+        when=mentions("*:push* *.push *_push *:publish* *.publish *:deploy* *.apply", but="--"),
+        asks=["bazel run //app:push"],
+        passes=["bazel build //app:push", "bazel run //app"],
+    ),
+    Rule(
+        "electron-builder",
+        "",
+        _RELEASE,
+        when=lambda command: command.split("-p --publish").value("-p --publish") not in ("", "never"),
+        asks=["electron-builder --publish always"],
+        passes=["electron-builder -p never"],
+    ),
+    Rule(
+        "dput cpan-upload package_cloud ghr",
+        "",
+        _PACKAGE,
+        unless="-s --simulate --version -h",
+        asks=["dput ppa:me/a a.changes"],
+        passes=["dput -s ppa:me/a a.changes"],
+    ),
+    Rule(
+        "jf jfrog cloudsmith sentry-cli vagrant web-ext",
+        "push|publish|sign, rt u|upload|del|delete, releases new|finalize|delete, sourcemaps upload, cloud publish",
+        _CHANGE,
+        asks=["jf rt upload a.zip libs/", "sentry-cli releases new 1.0"],
+        passes=["jf rt download libs/a.zip", "vagrant up"],
     ),
 ]

@@ -25,7 +25,7 @@ RULES = [
         passes=["dd if=/dev/sda of=a.img", "dd if=a of=/dev/null"],
     ),
     Rule(
-        "> tee cp",
+        "> tee cp ddrescue",
         "",
         "overwrites a disk",
         when=lambda command: _is_disk(command.argv[-1]),
@@ -33,7 +33,7 @@ RULES = [
         passes=["echo a > /dev/stderr", "cp /dev/sda a.img"],
     ),
     Rule(
-        "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate pvremove",
+        "mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs newfs blkdiscard pvcreate pvremove",
         "",
         "erases a disk",
         when=_names_disk,
@@ -70,4 +70,12 @@ RULES = [
         passes=["parted /dev/sda print", "diskutil list"],
     ),
     Rule("lvremove vgremove lvreduce", "", "erases a volume", asks=["lvremove vg/a"], passes=["lvremove --help"]),
+    Rule(
+        "badblocks",
+        "",
+        "overwrites a disk",
+        needs="-w",
+        asks=["badblocks -wsv /dev/sdb"],
+        passes=["badblocks /dev/sdb"],
+    ),
 ]

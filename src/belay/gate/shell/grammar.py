@@ -13,11 +13,10 @@ from tree_sitter import Node
 
 from belay.gate.shell.builtins import Status, holds
 from belay.gate.shell.certainty import JUMPS, Certainty
+from belay.gate.shell.loops import LOOPS
 from belay.gate.shell.scope import Scope
 from belay.gate.shell.words import Words, joined, text_of
 from belay.gate.unknown import UNKNOWN, known
-
-MAX_ROUNDS = 24
 
 
 class Result(NamedTuple):
@@ -150,39 +149,8 @@ class Grammar(ABC):
             sure = False
         return Result(UNKNOWN)
 
-    def _for(self, node: Node, scope: Scope, stdin: str) -> Result:
-        name, listed, words = text_of(node.children[1]), node.children_by_field_name("value"), self.words(scope)
-        outputs = []
-        with self.certainty.landing("break"):
-            for value in sample(words.fields(listed) if listed else words.variable("@") or []):
-                scope.assign(name, [value])
-                sure = known(value) and "*" not in value and not words.doubtful
-                scope.doubted.update([] if sure else [name])
-                outputs.append(self._round(node, scope, stdin, sure=sure))
-        return Result(joined(outputs))
-
-    def _while(self, node: Node, scope: Scope, stdin: str) -> Result:
-        condition, outputs = node.children[:-1], []
-        reads = any(b"read" in (child.text or b"") for child in condition)
-        over_arguments = b"shift" in (node.text or b"")
-        with self.certainty.landing("break"):
-            for given in (sample(stdin.splitlines()) or [""]) if reads else [stdin] * MAX_ROUNDS:
-                status, args = self.sequence(condition, scope, given).status, scope.args
-                if scope.in_file and status is (node.children[0].type == "until"):
-                    break
-                outputs.append(self._round(node, scope, given, sure=status is not None and over_arguments))
-                if not reads and scope.args == args:  # only a loop over the arguments does something new next time
-                    break
-        return Result(joined(outputs))
-
-    def _counted(self, node: Node, scope: Scope, stdin: str) -> Result:
-        with self.certainty.branch(sure=False), self.certainty.landing("break", "continue"):
-            return self.sequence(node.children, scope, stdin)
-
-    def _round(self, loop: Node, scope: Scope, stdin: str, *, sure: bool) -> str:
-        with self.certainty.branch(sure=sure), self.certainty.landing("continue"):
-            return self.walk(loop.children[-1], scope, stdin).output
-        return UNKNOWN
+    def _loop(self, node: Node, scope: Scope, stdin: str) -> Result:
+        return Result(LOOPS[node.type](self, node, scope, stdin))
 
     def _function(self, node: Node, scope: Scope, stdin: str) -> Result:
         if body := node.child_by_field_name("body"):
@@ -210,21 +178,15 @@ def _terms(node: Node) -> list[Node]:
     )
 
 
-def sample(values: list[str]) -> list[str]:
-    """Keep a loop's first rounds, and after those any value that could lead out of the folder."""
-    distinct = list(dict.fromkeys(values))
-    return distinct[:MAX_ROUNDS] + [value for value in distinct[MAX_ROUNDS:] if value.startswith(("/", ".."))]
-
-
 _COMPOUNDS = {
     "subshell": Grammar._subshell,
     "command_substitution": Grammar._subshell,
     "process_substitution": Grammar._subshell,
     "if_statement": Grammar._if,
     "case_statement": Grammar._case,
-    "for_statement": Grammar._for,
-    "c_style_for_statement": Grammar._counted,
-    "while_statement": Grammar._while,
+    "for_statement": Grammar._loop,
+    "c_style_for_statement": Grammar._loop,
+    "while_statement": Grammar._loop,
     "function_definition": Grammar._function,
     "variable_assignment": Grammar._assignment,
     "unset_command": Grammar._unset,

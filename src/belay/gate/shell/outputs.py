@@ -127,6 +127,7 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
         "grep egrep rg ag": _grep,
         "sort uniq head tail tac tr sed awk cut envsubst": _filter,
         "ls": _ls,
+        "locate plocate mdfind": lambda command: f"/{NAME}\n",
         "find gfind fd fdfind": lambda command: "\n".join(found_by(command).paths) + "\n",
         "mktemp": _mktemp,
         "git": _git,
