@@ -105,7 +105,7 @@ def test_a_command_that_is_not_found_is_refused(world):
 @pytest.mark.parametrize(
     "probe",
     [
-        {"kind": "command", "run": "touch ran; exit 0; git push ../nowhere.git"},
+        {"kind": "command", "run": "touch ran; git push ../nowhere.git"},
         {"kind": "mcp", "connector": "chat", "tool": "send_message"},
     ],
 )

@@ -174,7 +174,7 @@ def test_an_agent_in_another_worktree_is_told_where_the_checks_run(world):
 def test_a_check_whose_script_has_come_to_push_is_not_run(world):
     world.write("check.sh", "false\n")
     world.arm(check="sh check.sh")
-    world.write("check.sh", "touch ../ran\nexit 0\ngit push ../nowhere.git\n")
+    world.write("check.sh", "touch ../ran\ngit push ../nowhere.git\n")
     assert "the gate stops it" in world.stop().context
     assert not (world.root / "ran").exists()
 
