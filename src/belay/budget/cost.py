@@ -7,9 +7,14 @@ from belay.store import loops, readings
 from belay.store.database import Store
 from belay.store.readings import Reading
 
+_REPEAT_S = 60
+
 
 def record(store: Store, reading: Reading, loop: Loop | None) -> None:
     """Save *reading*, and add the cost since the session's previous one to *loop*."""
+    before = readings.of_session(store, reading.session_id)
+    if before and reading.at - before.at < _REPEAT_S and reading._replace(at=before.at) == before:
+        return  # the status line is drawn far more often than its figures change
     with store.transaction():
         before = readings.of_session(store, reading.session_id)
         last_cost = before.cost if before else None
