@@ -247,3 +247,24 @@ def test_the_agent_can_undo_a_weakening_without_the_gate_stopping_it(world):
     assert (world.project / "test_it.py").read_text() == original
     world.write("answer", "42")
     assert "converged" in world.stop().told
+    world.write("test_it.py", "# the user's later work\n")
+    assert world.belay("restore").returncode == 1
+
+
+def test_a_data_file_that_the_checks_rewrite_is_no_weakening(world):
+    world.write("tests/last-run.json", "0")
+    world.arm(check="sleep 0.02; echo $$ > tests/last-run.json; test -e done")
+    world.write("done", "")
+    assert "converged" in world.stop().told
+
+
+@pytest.mark.parametrize(
+    ("pattern", "held"), [("api/schema/*.sql", True), ("*.sql", True), ("api", True), ("schema/*", False)]
+)
+def test_protect_is_read_from_belay_tomls_folder_when_the_loop_is_armed_below_it(world, pattern, held):
+    world.git("init")
+    world.write("belay.toml", f'protect = ["{pattern}"]\n')
+    world.write("api/schema/users.sql", "create table users;")
+    world.arm("--cwd", "api", check="true")
+    world.write("api/schema/users.sql", "")
+    assert ("users.sql" in world.stop().context) == held

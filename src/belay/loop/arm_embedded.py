@@ -80,12 +80,12 @@ def _refuse_missing_programs(measured: Measurement) -> None:
 
 
 def _record_files(loop: Loop) -> None:
-    project = settings.load(Path(loop.cwd))
+    cwd = Path(loop.cwd)
+    project = settings.load(cwd)
     commands = [check.command for check in loop.checks if check.command]
     folder = paths.private_dir("loops", loop.id)
-    record.take(
-        Path(loop.cwd), folder=folder, name=loop.id, commands=commands, patterns=project.protect if project else ()
-    )
+    patterns = project.protect_under(cwd) if project else []
+    record.take(cwd, folder=folder, name=loop.id, commands=commands, patterns=patterns, checks_began=loop.armed_at)
 
 
 def _discard_old_records(store: Store, now: float) -> None:

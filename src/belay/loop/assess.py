@@ -37,6 +37,8 @@ def assess(store: Store, config: Config, caller: Caller, name: str | None, watch
 
 def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) -> Json:
     loop = lookup.embedded(store, config, caller, None)
+    if loop.state in ("converged", "disarmed"):
+        raise BelayError(f"{loop.slug} is {loop.state}, so any later edits are yours and nothing was changed.")
     named = [_as_recorded(loop, caller.cwd, file) for file in files]
     if not (named := named or [change.path for change in compare.weakenings(loop.folder)]):
         raise BelayError(f"no check of {loop.slug} is weakened, so nothing was changed. Name the files to put back.")

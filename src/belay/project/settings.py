@@ -1,5 +1,6 @@
 """Read belay.toml. It can add checks, protected files and gate patterns, and can loosen nothing."""
 
+import fnmatch
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,13 @@ class Project(NamedTuple):
     criteria: list[dict[str, Any]]
     protect: tuple[str, ...]
     ask_patterns: tuple[AskPattern, ...]
+
+    def protect_under(self, folder: Path) -> list[str]:
+        """Return `protect` as seen from *folder*, which is the file's own or one below it."""
+        patterns = list(self.protect)
+        for step in folder.relative_to(self.path.parent).parts:
+            patterns = [inner for pattern in patterns if (inner := _inside(pattern, step))]
+        return patterns
 
 
 def find(cwd: Path) -> Path | None:
@@ -67,6 +75,16 @@ def parse(path: Path, text: str) -> Project:
     except BelayError as error:
         raise _unusable(path, str(error).rstrip(".")) from error
     return Project(path, criteria, protect, patterns)
+
+
+def _inside(pattern: str, child: str) -> str | None:
+    """Return what *pattern* means inside the folder *child*, or None if it names nothing there."""
+    first, _, rest = pattern.strip("/").partition("/")
+    if first == "**":
+        return pattern
+    if fnmatch.fnmatchcase(child, first):
+        return f"/{rest}" if rest else "*"
+    return None if "/" in pattern.rstrip("/") else pattern
 
 
 def _unusable(path: Path, cause: str) -> BelayError:
