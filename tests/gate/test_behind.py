@@ -134,6 +134,7 @@ def project(world):
         *("just ship", "just s v2", "just clean ship", "just git push", "just all", "just notes", "just out=/a clean"),
         *("scripts/tasks.sh ship", "bash scripts/tasks.sh build -v --push", 'sh scripts/tasks.sh "$TASK"'),
         *(". scripts/lib.sh && ship", "cd scripts && ./tasks.sh ship", "cat scripts/lib.sh - <<<ship | sh"),
+        "jq . package.json > new && mv new package.json && npm run release",
         *("git up", "git p", "git wipe HEAD", "echo ship >> scripts/lib.sh; sh scripts/lib.sh"),
     ],
 )

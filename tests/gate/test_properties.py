@@ -4,7 +4,7 @@ import json
 import shlex
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from belay.gate.behind.wrappers import WRAPPERS
@@ -62,6 +62,7 @@ def test_a_gated_command_passes_as_data(fiction, command, layer):
 
 @settings(max_examples=500)
 @given(ASKS | PASSES | st.text(), st.lists(st.tuples(st.integers(0, 80), st.integers(0, 9), SCRAPS), max_size=5))
+@example('python -m" a b"', [])
 def test_no_command_raises_or_spoils_the_line(fiction, command, edits):
     for at, cut, scrap in edits:
         command = command[:at] + scrap + command[at + cut :]

@@ -4,7 +4,7 @@ import re
 
 _DATA = r"(?s)'[^']*+'?|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _DESTRUCTIVE = r"""(?imx)
-    (?: ^ | [;()] | \banalyze\b ) [ \t]*+
+    (?: ^ | [;()] | \b(?:analyze|begin|then|loop)\b ) [ \t]*+
     (?: drop \s+ (?: table | database | schema | index | view | materialized | role | user | type | function | owned
                    | extension | sequence | trigger | keyspace | procedure | column | constraint | policy )
       | truncate \s+ [\w"`] | delete \s+ (?:\w+\s+)? from | update \s+ [^;\s]+ \s+ (?:\w+\s+){0,2} set

@@ -53,7 +53,7 @@ def _shell(command: Command) -> Iterator[Run | Finding]:
     if options.has("-n --version --help"):
         return
     if options.has("-c"):
-        yield Run(first, via=f"{command.program} -c", args=rest[1:])
+        yield Run(first, via=f"{command.program} -c", env={"0": rest[0]} if rest else {}, args=rest[1:])
     elif options.has("-s") or first in ("-", "/dev/stdin"):
         yield Run(command.stdin, via=command.program, args=options.operands if options.has("-s") else rest, stdin="")
     else:
@@ -92,11 +92,13 @@ def _executable(command: Command) -> Iterator[Run | Finding]:
 
 def _interpreter(command: Command) -> Iterator[Run | Finding]:
     gives_code, valued = _INTERPRETERS[command.program]
-    if "-m" in valued and (module := re.match(r"(?:-[A-Za-ln-z]+ )*-[A-Z]*m ?(?=\S)", " ".join(command.args[:8]))):
-        at = module[0].count(" ")
-        yield Run([command.args[at].removeprefix("-m") or UNKNOWN, *command.args[at + 1 :]])
-        return
     options = command.split(f"{gives_code} {valued}", stop=True)
+    if options.has("-m") and "-m" in valued.split():
+        # Everything after the module's name is the module's own, flags too.
+        module = options.values("-m")[0]
+        at = next((at for at, arg in enumerate(command.args, 1) if arg == module or arg.endswith(f"m{module}")), 0)
+        yield Run([module, *command.args[at:]] if at else [])
+        return
     script, *args = options.operands or ["-"]
     if options.has(gives_code):
         yield from _code(command, "\n".join(options.values(gives_code)), command.program)

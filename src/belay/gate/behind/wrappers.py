@@ -136,7 +136,7 @@ def _unwrap(wrapper: Wrapper, command: Command, args: list[str]) -> Iterator[Run
         yield run._replace(code=" ".join([options.value(wrapper.code), *words]), via=command.program)
     elif wrapper.joins and words:
         yield run._replace(code=" ".join(words), via=via, env={})
-    elif wrapper.joins and command.stdin:
+    elif not words and command.stdin and (wrapper.joins or command.program in ("sudo", "su")):  # a shell reads it
         yield run._replace(code=command.stdin, via=via, stdin="")
     elif run.code:
         yield run

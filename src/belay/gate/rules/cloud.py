@@ -1,6 +1,6 @@
 """The clouds' own command lines."""
 
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from belay.gate.hosts import is_local
 from belay.gate.rules.rule import Rule, mentions
@@ -43,7 +43,8 @@ def _aws_writes(command: Command) -> bool:
 
 
 def _az_writes(command: Command) -> bool:
-    path = list(takewhile(lambda arg: not arg.startswith("-"), command.args))
+    words = dropwhile(lambda arg: arg.startswith("-"), command.args)
+    path = list(takewhile(lambda arg: not arg.startswith("-"), words))
     if path == ["rest"]:
         return command.split("-m --method").value("-m --method").lower() not in ("", "get", "head")
     return len(path) > 1 and not is_one_of(path[-1], _AZ_READS.split()) and command.after(_LOCAL_GROUPS) is None
@@ -60,6 +61,8 @@ def _copies_to_storage(command: Command) -> bool:
 def _changes_resources(command: Command) -> bool:
     if command.after(_LOCAL_GROUPS) is not None:
         return False
+    if command.after("workflows|jobs run, scheduler jobs run") is not None:  # elsewhere `run` is a group
+        return True
     if command.program == "gcloud" and command.args[:1] == ["deploy"]:  # a group here, and a verb elsewhere
         command = command._replace(argv=command.args)
     return mentions(_VERBS, but=_READS)(command)

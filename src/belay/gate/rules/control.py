@@ -75,6 +75,13 @@ RULES = [
         passes=['claude -p "/belay-status"', "claude --version"],
     ),
     Rule(
+        "claude claude-code",
+        "config set|add|remove|rm",
+        "changes Claude Code's settings",
+        asks=["claude config set -g disableAllHooks true"],
+        passes=["claude config list"],
+    ),
+    Rule(
         "pip pip3 pipx uv npm",
         "uninstall, pip|tool uninstall",
         _OFF,

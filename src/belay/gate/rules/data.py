@@ -22,7 +22,7 @@ def _is_remote(command: Command) -> bool:
     databases = options.values("-d --dbname --url --uri") + options.operands[:1]
     hosts = [host for host in options.values(_HOST) if not host.endswith(".sock")]
     hosts += [url for url in (*databases, *options.values("-u")) if "://" in url]
-    hosts += [host for database in databases for host in re.findall(r"\bhost=(\S+)", database)]
+    hosts += [host for database in databases for host in re.findall(r"\b(?:host|service)=(\S+)", database)]
     hosts += [name for name in databases if command.program.startswith("mongo") and re.match(r"[\w.:-]+/", name)]
     hosts += options.operands[:1] if command.program == "cqlsh" else []
     hosts = hosts or [

@@ -71,6 +71,11 @@ def _mirrored(command: Command) -> list[str]:
     return [path for path in paths if not re.match(r"[^/]*:", path)]
 
 
+def _archived(command: Command) -> list[str]:
+    options = command._replace(argv=["tar", "-" + command.args[0].removeprefix("-"), *command.args[1:]]).split("-f -C")
+    return [os.path.join(options.value("-C"), path) for path in options.operands]
+
+
 def _database(command: Command) -> list[str]:
     operands = command.split("-cmd -separator").operands
     changes = r"(?i)\b(?:insert|update|delete|drop|alter|create|replace|vacuum)\s|\.(?:read|import|restore)\b"
@@ -94,6 +99,13 @@ RULES = [
         passes=["rm -f a.log .git/index.lock", 'rm -f "$file"'],
     ),
     FileRule("rimraf del-cli", "delete tree", _operands(), asks=["npx rimraf ../a"], passes=["npx rimraf dist"]),
+    FileRule(
+        "tar",
+        "delete tree",
+        lambda command: _archived(command) if command.has("--remove-files") else [],
+        asks=["tar czf old.tgz ~/old --remove-files"],
+        passes=["tar -czf ~/old.tgz old --remove-files"],
+    ),
     FileRule(
         "rsync",
         "delete tree",

@@ -8,7 +8,7 @@ from belay.gate.shell.command import Command
 from belay.gate.unknown import NAME
 
 _BRANCH_LIKE = r"(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/."
-_FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | ^(?:src|lib|tests|packages)(?:/|$) | (?:Make|Docker|Gem)file$
+_FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | ^(?:src|lib|tests|packages)(?:/|$) | [A-Z][a-z]+file$ | LICENSE$
     | \.(?!x$)(?:[a-z]{{1,4}}|swift|scala|proto|ipynb|gradle|svelte|prisma|graphql|properties)$"""
 
 
@@ -17,11 +17,20 @@ def _checks_out_files(command: Command) -> bool:
     options = command._replace(argv=["git", *args]).split("-b -B --orphan --conflict")
     if options.has("-f --force --pathspec-from-file"):
         return True
-    if options.has("-b -B --orphan --detach -t --track --ours --theirs"):
+    if options.has("-b -B --orphan --detach -t --track") or _settles_conflict(command):
         return False
     if len(options.operands) > 1 or "--" in args[:-1]:
         return True
     return any(_is_file(command, name[:500]) for name in options.operands)
+
+
+def _restores_files(command: Command) -> bool:
+    return (command.has("-W --worktree") or not command.has("-S --staged")) and not _settles_conflict(command)
+
+
+def _settles_conflict(command: Command) -> bool:
+    """Taking one side of named files is part of a merge. For a whole folder, it resets the other files too."""
+    return command.has("--ours --theirs") and not any(arg == "." or arg.endswith("/") for arg in command.args)
 
 
 def _is_file(command: Command, name: str) -> bool:
@@ -97,8 +106,7 @@ DISCARDS = [
         "git",
         "restore",
         "overwrites uncommitted changes",
-        unless="--ours --theirs",
-        when=lambda command: command.has("-W --worktree") or not command.has("-S --staged"),
+        when=_restores_files,
         asks=["git restore src", "git restore -SW ."],
         passes=["git restore --staged ."],
     ),

@@ -34,7 +34,8 @@ RULES = [
     Rule(
         "kubectl oc k",
         "apply|create|delete|replace|patch|edit|scale|autoscale|expose|run|set|label|annotate|taint|drain|cordon"
-        "|uncordon|new-app|start-build, rollout restart|undo|pause|resume, certificate approve|deny",
+        "|uncordon|new-app|start-build, rollout restart|undo|pause|resume, certificate approve|deny,"
+        "argo rollouts promote|abort|undo|restart",
         _CLUSTER,
         unless="--local --list",
         when=except_for("apply view-last-applied, create token"),

@@ -3,7 +3,7 @@
 import re
 
 from belay.gate.rules.rule import Rule, mentions
-from belay.gate.shell.command import Command
+from belay.gate.shell.command import Command, is_one_of
 
 _PACKAGE = "publishes a package"
 _CHANGE = "publishes or changes a package on a registry"
@@ -11,9 +11,15 @@ _MAVEN_GOALS = "deploy deploy:* *:deploy release:perform release:prepare site-de
 _RELEASE = "publishes a release"
 
 
+def _maven_publishes(command: Command) -> bool:
+    goals = [arg for arg in command.args if not arg.startswith("-")]
+    to_folder = any("::file:" in arg for arg in command.args)
+    return not to_folder and any(is_one_of(goal, _MAVEN_GOALS.split()) for goal in goals)
+
+
 def _gradle_publishes(command: Command) -> bool:
     publishing = r"publish\w*|uploadArchives|\w+Upload|artifactoryPublish|jib|dockerPush\w*|closeAndRelease\w+"
-    tasks = [task.rpartition(":")[2] for task in command.split("-x --exclude-task --tests --task -p").operands]
+    tasks = [task.rpartition(":")[2] for task in command.split("--group -x --exclude-task --tests --task -p").operands]
     return "--publishImage" in command.args or any(
         re.fullmatch(publishing, task) and "Local" not in task for task in tasks
     )
@@ -63,6 +69,14 @@ RULES = [
         passes=["goreleaser release --snapshot", "goreleaser release --skip=publish", "goreleaser check"],
     ),
     Rule(
+        "nx",
+        "run|run-many|affected",
+        _RELEASE,
+        when=mentions("publish deploy *:publish *:deploy --target=publish --target=deploy"),
+        asks=["nx run-many -t publish", "nx run web:deploy"],
+        passes=["nx affected -t test"],
+    ),
+    Rule(
         "goreleaser",
         "",
         _RELEASE,
@@ -110,7 +124,9 @@ RULES = [
         asks=["gem push a.gem", "dotnet nuget push a.nupkg", "pod trunk push"],
         passes=["gem build", "dotnet publish -c Release"],
     ),
-    Rule("rake", "release|release:*", _PACKAGE, asks=["bundle exec rake release"], passes=["rake build"]),
+    Rule(
+        "rake", "release|release:*|gem:push|publish", _PACKAGE, asks=["bundle exec rake release"], passes=["rake build"]
+    ),
     Rule(
         "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy",
         "hex.publish|hex.retire|publish|deploy, pub|package-registry|hex|collection publish",
@@ -124,7 +140,7 @@ RULES = [
         "",
         _PACKAGE,
         unless="-DdryRun -Dmaven.deploy.skip",
-        when=lambda command: mentions(_MAVEN_GOALS)(command) and "::file:" not in " ".join(command.args),
+        when=_maven_publishes,
         asks=["./mvnw clean deploy", "mvn release:perform"],
         passes=["mvn install", "mvn release:prepare -DdryRun=true"],
     ),

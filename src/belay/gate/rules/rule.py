@@ -23,7 +23,7 @@ class Rule(NamedTuple):
     when: Callable[[Command], bool] | None = None
 
     def matches(self, command: Command) -> bool:
-        if self.verbs and (command.after(self.verbs) is None or "-h" in command.args):
+        if self.verbs and (command.after(self.verbs) is None or command.args[-1] == "-h"):
             return False
         if (self.needs and not command.has(self.needs)) or command.has(self.unless):
             return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
 from belay.gate.shell.scope import Machine, Scope
@@ -48,11 +49,11 @@ class Command(NamedTuple):
         """Tell whether one of *flags* is given and not set to false. `-f` is also found in `-xdf`."""
         wanted = flags.split()
         letters = {flag[1] for flag in wanted if len(flag) == 2}
-        for arg in self.args:
+        for arg, following in pairwise([*self.args, ""]):
             if arg == "--":
                 break
             name, _, value = arg.partition("=")
-            if name in wanted and value.lower() not in ("false", "none", "0"):
+            if name in wanted and value.lower() not in ("false", "none", "0") and following != "false":
                 return True
             if arg.startswith("-") and arg[1:].isalnum() and len(arg) < 10 and not letters.isdisjoint(arg):
                 return True

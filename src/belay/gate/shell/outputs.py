@@ -78,6 +78,13 @@ def _filter(command: Command) -> str:
     return command.stdin.replace("/*\n", f"/{NAME}\n") or (SETUP if _is_settings(command.argv[-1]) else UNKNOWN)
 
 
+def _sed(command: Command) -> str:
+    prefix = re.fullmatch(r"s(.)\^\1(.{1,500}?)\1g?", command.argv[-1])
+    if not prefix or not command.stdin:
+        return _filter(command)
+    return joined(prefix[2] + line for line in command.stdin.splitlines(keepends=True))
+
+
 def _is_settings(file: str) -> bool:
     return ".env" in file or file.endswith((".ini", ".conf", ".cfg", ".properties"))
 
@@ -125,7 +132,8 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
         "cp mv": _copy,
         "curl wget http https xh": download,
         "grep egrep rg ag": _grep,
-        "sort uniq head tail tac tr sed awk cut envsubst": _filter,
+        "sort uniq head tail tac tr awk cut envsubst": _filter,
+        "sed": _sed,
         "ls": _ls,
         "locate plocate mdfind": lambda command: f"/{NAME}\n",
         "find gfind fd fdfind": lambda command: "\n".join(found_by(command).paths) + "\n",

@@ -176,7 +176,8 @@ def _entered(command: Command, run: Run) -> Scope:
     if run.cwd:
         scope.cwd = os.path.normpath(scope.path(run.cwd))
     if run.file:
-        scope.in_file, scope.script = True, run.file
+        scope.in_file = True
+        scope.variables.update({name: [run.file] for name in ("BASH_SOURCE", *([] if run.sourced else ["0"]))})
     if run.args is not None:
         scope.args, scope.args_doubted = run.args, command.doubtful
     if run.via:

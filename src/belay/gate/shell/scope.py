@@ -24,7 +24,6 @@ class Scope:
         self.variables: dict[str, list[str]] = {}  # a plain variable is an array of one
         self.functions: dict[str, Node] = {}
         self.pushed: tuple[str, ...] = ()
-        self.script = "bash"
         self.args: list[str] = [UNKNOWN]
         self.args_doubted = False
         self.via: tuple[str, ...] = ()
@@ -51,12 +50,11 @@ class Scope:
         if name in ("@", "*"):
             return self.args
         if name.isdecimal() and len(name) < 4:
-            given = [self.script, *self.args][int(name) : int(name) + 1]
+            given = ["bash", *self.args][int(name) : int(name) + 1]
             return given or (None if UNKNOWN in self.args else [""])
         own = {
             "#": UNKNOWN if UNKNOWN in self.args else str(len(self.args)),
             "PWD": self.cwd,
-            "BASH_SOURCE": self.script,
             "RANDOM": NAME,
             "HOME": self.territory.home,
         }
@@ -103,10 +101,10 @@ class Scope:
 
     def _head(self, word: str, size: int) -> str | None:
         path = os.path.normpath(self.path(word))
-        if path in self.written:
-            return self.written[path]
-        if self.machine != "here" or not os.path.isabs(path) or not os.path.isfile(path):  # a pipe could block
-            return None
+        on_disk = self.machine == "here" and os.path.isabs(path) and os.path.isfile(path)  # a pipe could block
+        # After `jq ... > new && mv new package.json`, the old text is the best guess at the new.
+        if not on_disk or self.written.get(path, UNKNOWN) != UNKNOWN:
+            return self.written.get(path)
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
                 text = file.read(size)
