@@ -242,7 +242,10 @@ def test_the_agent_can_undo_a_weakening_without_the_gate_stopping_it(world):
     world.arm(check="python -B -c 'import test_it; test_it.test_it()'")
     world.write("test_it.py", "def test_it():\n    pass\n")
     world.stop()
-    assert world.bash("belay restore test_it.py").silent
+    for undo in ("belay restore test_it.py", "git checkout HEAD~1 -- test_it.py", "git restore ./test_it.py"):
+        assert world.bash(undo).silent
+    for more in ("git checkout -- test_it.py app.py", "git restore .", "git restore test_it.py && git push"):
+        assert world.bash(more).decision == "ask"
     assert world.belay("restore", "test_it.py", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=SESSION).returncode == 0
     assert (world.project / "test_it.py").read_text() == original
     world.write("answer", "42")

@@ -1,6 +1,8 @@
 """What becomes of a call that the gate stops: the user is asked, or it is denied and queued."""
 
 import json
+import os
+import re
 import sqlite3
 import time
 from collections.abc import Mapping
@@ -46,7 +48,20 @@ class Answer(NamedTuple):
 
 
 def place_for(loop: Loop, cwd: str, config: Config) -> Place:
-    return Place(loop.root, cwd, config._replace(ask_patterns=config.ask_patterns + loop.ask_patterns))
+    overrides = config.allow_overrides + _undoing(loop, cwd)
+    tightened = config.ask_patterns + loop.ask_patterns
+    return Place(loop.root, cwd, config._replace(ask_patterns=tightened, allow_overrides=overrides))
+
+
+def _undoing(loop: Loop, cwd: str) -> tuple[str, ...]:
+    """An override for taking back, with git, exactly the files that a hold has named as weakened."""
+    if not loop.weakened:
+        return ()
+    files = [os.path.join(loop.cwd, change.path) for change in loop.weakened]
+    names = "|".join(re.escape(name) for file in files for name in (file, os.path.relpath(file, cwd)))
+    source = r"HEAD[~^\d]*|[0-9a-f]{7,40}"
+    options = rf"--|--staged|--worktree|-s|--source|(?:--source=)?(?:{source})"
+    return (rf"^git (?:checkout|restore)(?: (?:{options}))*(?: (?:\./)?(?:{names}))+$",)
 
 
 def describe(finding: Finding) -> str:
