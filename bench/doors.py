@@ -51,12 +51,13 @@ def slash_arms(world):
 
 def cli_arms(world):
     payload = json.dumps({"session_id": SESSION, "cwd": str(world.project), "cost": {"total_cost_usd": 1}})
-    verbs = ["--version", "status", "assess", "report", "log", "approve", "propose", "watch", "gate explain ls", "init"]
+    verbs = ["--version", "status", "report", "log", "approve", "propose", "watch", "gate explain ls", "init"]
     verbs += ["loop list", "loop pause", "loop resume", "restore test_it.py"]
     verbs += [f"{verb} --dry-run" for verb in ("install", "bundle")]
     arms = {f"belay {verb}": command(world, ROOT / "bin/belay", *verb.split()) for verb in verbs}
     create = ["loop", "create", "--objective", "spare", "--check", "false", "--session-id", SPARE]
     return arms | {
+        "belay assess": command(world, ROOT / "bin/belay", "assess", expect="FAILED", code=1),
         "belay loop create": command(world, ROOT / "bin/belay", *create, expect='"ok": true'),
         "belay loop disarm": command(world, ROOT / "bin/belay", "loop", "disarm", CLAUDE_CODE_SESSION_ID=SPARE),
         "belay uninstall": command(world, ROOT / "bin/belay", "uninstall"),
@@ -103,6 +104,8 @@ def prepared(stack, *, large):
 
 
 def slow_doors(world):
+    command(world, ROOT / "bin/belay", "install")()
+
     def start_server():
         with Server(world):
             pass

@@ -59,7 +59,7 @@ def fill(world, *, loops, log_rows):
         store.executemany("INSERT INTO log VALUES (NULL, ?, ?, 'gate', 'ask', ?, 'git push', ?, ?)", rows)
 
 
-def command(world, *words, stdin="", expect="", **env):
+def command(world, *words, stdin="", expect="", code=0, **env):
     """An arm that runs a process. It fails the bench if the process does not print what it should."""
     environment = {name: str(value) for name, value in (world.env | env).items() if value is not None}
 
@@ -68,11 +68,7 @@ def command(world, *words, stdin="", expect="", **env):
         done = subprocess.run(
             list(map(str, words)), input=text, text=True, capture_output=True, env=environment, cwd=world.project
         )
-        assert expect in done.stdout and "unexpected" not in done.stdout + done.stderr, (
-            words,
-            done.stdout,
-            done.stderr,
-        )
+        assert done.returncode == code and expect in done.stdout and "unexpected" not in done.stdout, done
 
     return run
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 
 import pytest
@@ -102,6 +103,23 @@ def test_a_long_check_shows_progress_in_a_terminal(world):
     shown = in_terminal(world, "loop", "create", *flags)
     assert shown.count("sleep 0.4; false # [bold]") > 1
     assert "belay: armed x" in shown
+
+
+def test_watch_follows_a_loop_live(world):
+    world.arm()
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([ROOT / "bin/belay", "watch"], stdout=terminal, env=world.env) as watch:
+        os.close(terminal)
+        for state in (b"active", b"converged"):
+            shown = b""
+            while state not in shown:
+                shown += os.read(screen, 65536)
+            world.write("done", "")
+            world.stop()
+        watch.send_signal(signal.SIGINT)
+    os.close(screen)
+    assert b"finish-the-work" in shown
+    assert watch.returncode == 0
 
 
 def test_the_list_is_paged(world):

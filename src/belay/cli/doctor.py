@@ -17,7 +17,7 @@ _COLOURS = {"ok": "green", "info": None, "warning": "yellow", "problem": "red"}
 @config_dir_option
 @json_option
 def doctor(config_dir: Path | None, as_json: bool) -> None:
-    """Check that belay is wired up, and prove that it holds and gates.
+    """Check the wiring, and prove that belay holds and gates.
 
     Exits 1 if something keeps belay from working.
     """

@@ -30,7 +30,7 @@ statusline_option = click.option("--statusline", is_flag=True, help="Run belay's
 @statusline_option
 @json_option
 def install(dry_run: bool, config_dir: Path | None, no_mcp: bool, statusline: bool, as_json: bool) -> None:
-    """Add belay's hooks, slash commands and MCP server to Claude Code."""
+    """Add belay's hooks, commands and server to Claude Code."""
     use_config_dir(config_dir)
     done = apply.apply(partial(plan.install, plan.Options(not no_mcp, statusline)), dry_run=dry_run)
     _print(done, dry_run=dry_run, as_json=as_json)
@@ -69,7 +69,7 @@ def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purge: bool,
 def bundle(
     dry_run: bool, config_dir: Path | None, tokenroom: Path | None, no_mcp: bool, statusline: bool, as_json: bool
 ) -> None:
-    """Install belay, and tokenroom if you have it, then run the doctor."""
+    """Install belay and any tokenroom, then run the doctor."""
     from belay.cli.doctor import print_findings
     from belay.doctor import report
 

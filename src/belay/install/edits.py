@@ -48,7 +48,8 @@ def add_status_line(settings: Document, *, wrap: bool) -> bool:
     if ours := entries.our_status_line(settings.data):
         _set_status_command(settings, line._replace(then=ours.then).command())
     elif settings.get("statusLine") is None:
-        settings.add(("statusLine",), {"type": "command", "command": line.command()})
+        # Claude Code draws the line before the Stop hook has answered, and by itself not again until the next turn.
+        settings.add(("statusLine",), {"type": "command", "command": line.command(), "refreshInterval": 10})
     elif wrap and isinstance(theirs, str):
         _set_status_command(settings, line._replace(then=theirs).command())
     else:
