@@ -65,7 +65,7 @@ def cli_arms(world):
     }
 
 
-def tool_arms(server):
+def tool_arms(world, server):
     replies = {}
 
     def tool(name, arguments=dict):
@@ -73,7 +73,7 @@ def tool_arms(server):
             replies[name] = server.call(name, **arguments())
             assert replies[name].get("ok", True), replies[name]
 
-        return run
+        return hook(world, "session-start", source="resume"), run  # the other arms moved this host to other sessions
 
     arms = {name: tool(name) for name in ("belay_status", "belay_loop_list", "belay_propose", "belay_assess")}
     arms |= {
@@ -99,7 +99,7 @@ def prepared(stack, *, large):
     if large:
         fill(world, loops=5000, log_rows=100_000)
     server = stack.enter_context(Server(world))
-    arms = hook_arms(world) | slash_arms(world) | cli_arms(world) | tool_arms(server)
+    arms = hook_arms(world) | slash_arms(world) | cli_arms(world) | tool_arms(world, server)
     return world, server, arms
 
 
