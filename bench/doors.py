@@ -67,6 +67,7 @@ def cli_arms(world):
 
 def tool_arms(world, server):
     replies = {}
+    server.meta = {}  # only a client other than Claude Code may name another session
 
     def tool(name, arguments=dict):
         def run():

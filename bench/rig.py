@@ -51,7 +51,7 @@ def fill(world, *, loops, log_rows):
             state, session = chance.choice(states), str(uuid.UUID(int=chance.getrandbits(128)))
             here = n % 10 == 0 and state not in ("active", "paused")
             cwd, at = template.cwd if here else f"/projects/{n % 300}", now - chance.uniform(1, 365) * 86400
-            copy = template._replace(id=f"loop_{n}", slug=f"earlier-{n}", session_id=session, cwd=cwd)
+            copy = template._replace(id=f"loop_{n}", slug=f"earlier-{n}", session_id=session, cwd=cwd, root=cwd)
             loop_table.save(store, copy.enter(state, now=at))
             round_table.add(store, copy.id, "arm", results, session_id=session, now=at)
             sessions.update(store, session, cwd=cwd, ended=True)

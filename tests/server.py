@@ -14,6 +14,7 @@ class Server:
     def __init__(self, world, session=SESSION, **env):
         self.process = world.start(ROOT / "bin/belay", "mcp", CLAUDE_CODE_SESSION_ID=session, **env)
         self.socket = world.belay_dir / "run" / f"{os.getpid()}.sock"
+        self.meta = {"claudecode/toolUseId": "toolu_1"}
         self.ids = itertools.count(1)
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
         self.request("initialize", **hello)
@@ -37,7 +38,7 @@ class Server:
         return json.loads(line)
 
     def call(self, tool, **arguments):
-        result = self.request("tools/call", name=tool, arguments=arguments)["result"]
+        result = self.request("tools/call", name=tool, arguments=arguments, _meta=self.meta)["result"]
         reply = json.loads(result["content"][0]["text"])
         assert result.get("isError", False) == (reply.get("ok") is False)
         return reply

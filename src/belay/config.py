@@ -101,7 +101,7 @@ def _validated(fields: dict[str, Any]) -> Config:
                 for good in read(f"{key}[{index}]", item, _LISTS[key], "It is skipped.")
             )
         elif key in _FIELDS:
-            default = json.dumps(Config._field_defaults[key])
+            default = "the stance's" if key == "max_parallel" else json.dumps(Config._field_defaults[key])
             for good in read(key, value, _FIELDS[key], f"Using {default}."):
                 values[key] = good
         else:

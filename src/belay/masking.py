@@ -5,7 +5,8 @@ import re
 MASK = "***"
 
 _VALUE = r"""(?:\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;]+)"""
-_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|_pwd|_pass|credentials?|(?:api|access|private|secret)[-_]?key|_auth)"
+_WORD = r"token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)key|[_-](?:key|pwd|pass|auth)"
+_NAME = rf"(?:{_WORD})(?:[_-][a-z0-9]{{1,20}}){{0,3}}"
 
 # In each pattern, group 1 stays and the rest of the match is masked.
 _PATTERNS = (

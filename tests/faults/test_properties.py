@@ -42,7 +42,7 @@ class Session:
         """The user is away, so a call that the gate stops does not happen."""
         if not self.hook("pre-tool-use", tool_name=f"mcp__belay__{tool}", tool_input=arguments).decision:
             try:
-                tools.run(tools.TOOLS[tool], arguments, host_pid=os.getpid(), watcher=Watcher())
+                tools.run(tools.TOOLS[tool], arguments, host_pid=os.getpid(), from_claude=True, watcher=Watcher())
             except BelayError:
                 return
 

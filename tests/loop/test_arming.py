@@ -138,15 +138,6 @@ def test_checks_that_already_pass_are_doubted_then_and_at_the_end(world):
     assert "cannot tell when this work is done" in world.stop().told
 
 
-def test_with_no_check_claude_drafts_them_and_the_users_flags_hold(world, server):
-    reply = world.type("/belay-loop tidy up --max-holds 3 --allow-test-edits")
-    assert "belay_loop_create" in reply.context
-    assert world.status()["goal"] is None
-    status = server.call("belay_loop_create", objective="tidy", criteria=[exits_0("false")])["status"]
-    assert (status["goal"]["objective"], status["counters"]["max"]) == ("tidy up", 3)
-    assert not status["loop"]["tests_protected"]
-
-
 def test_belay_toml_supplies_the_checks_and_runs_nothing_before_arming(world):
     world.write("belay.toml", 'checks = ["touch ../ran; false"]\nask_patterns = ["make\\\\s+seed"]\n')
     world.hook("session-start", source="startup")
@@ -201,3 +192,25 @@ def test_the_agent_cannot_refill_an_ended_loop_after_the_gate_has_gone(world, se
 def test_unattended_warns_if_claude_code_itself_will_prompt(world, mode, warned):
     reply = world.type("/belay-loop x --check false --unattended", permission_mode=mode)
     assert ("can still prompt" in reply.told) == warned
+
+
+def test_claudes_agent_cannot_arm_a_session_that_is_not_its_own_but_another_client_can(world, server):
+    arguments = {"objective": "x", "criteria": [exits_0("false")], "session_id": OTHER_SESSION}
+    assert "Leave it out" in server.call("belay_loop_create", **arguments)["error"]
+    server.meta = {}
+    assert server.call("belay_loop_create", **arguments)["ok"]
+    assert world.stop(OTHER_SESSION).context
+
+
+@pytest.mark.parametrize("cwd", ["nowhere", "a\0b", "x" * 5000])
+def test_a_folder_that_is_not_there_is_refused(server, cwd):
+    assert (
+        "there is no folder"
+        in server.call("belay_loop_create", objective="x", criteria=[exits_0("true")], cwd=cwd)["error"]
+    )
+
+
+def test_arming_again_takes_a_new_timeout(world):
+    world.arm(check="test -e slow && sleep 30")
+    world.write("slow", "")
+    assert "timed out after 1s" in world.type("/belay-loop --goal finish-the-work --timeout 1s").told

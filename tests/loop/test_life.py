@@ -147,9 +147,72 @@ def test_tokenroom_can_read_which_sessions_have_a_loop(world):
     assert listed() == []
 
 
-def test_only_the_user_can_read_belays_files(world, server):
+def test_only_the_user_can_read_belays_files(world, request):
+    world.belay_dir.mkdir(0o755)
+    request.getfixturevalue("server")
     world.arm()
     world.stop()
     files = [world.belay_dir, *world.belay_dir.rglob("*")]
     assert len(files) > 5
     assert [path for path in files if path.stat().st_mode & 0o077] == []
+
+
+def test_a_second_process_that_visits_the_session_does_not_park_its_loop(world):
+    world.hook("session-start", source="startup")
+    world.arm()
+    world.tool("Agent")
+    with world.start("cat") as visitor:
+        world.hook("session-start", env={"CLAUDE_PID": visitor.pid}, source="resume")
+        world.hook("session-end", env={"CLAUDE_PID": visitor.pid}, reason="other")
+    assert world.bash("git push").decision == "ask"
+    assert world.status()["caps"]["subagents"]["live"] == 1
+    world.hook("session-end", reason="other")
+    assert world.state() == "parked"
+
+
+def test_status_notices_a_crashed_session(world):
+    with world.start("cat") as host:
+        world.hook("session-start", env={"CLAUDE_PID": host.pid}, source="startup")
+        world.arm()
+    assert world.state() == "parked"
+
+
+@pytest.mark.parametrize(
+    ("tool", "scheduled", "arrives"),
+    [("CronCreate", "keep going", "keep going"), ("ScheduleWakeup", "<<autonomous-loop>>", "# Autonomous loop check")],
+)
+def test_a_prompt_scheduled_in_a_turn_that_was_halted_is_not_the_user_typing(world, tool, scheduled, arrives):
+    world.arm("--max-time", "1h")
+    world.tool(tool, prompt=scheduled)
+    world.sql("UPDATE loops SET clock_from = 0")
+    assert world.bash("ls").halted
+    world.hook("user-prompt-submit", prompt=arrives)
+    assert world.bash("git push").decision == "deny"
+    world.type("I am back")
+    assert world.bash("git push").silent
+
+
+def test_an_ended_loop_is_not_taken_unasked_while_its_gate_is_on(world):
+    end_as(world, "exhausted")
+    for command in ("/belay-resume", "/belay-disarm"):
+        assert "name the one" in world.type(command, OTHER_SESSION).told
+    assert world.bash("git push").decision == "ask"
+
+
+def test_a_loop_armed_in_a_subfolder_says_so_and_is_found_from_the_top(world):
+    (world.project / "pkg").mkdir()
+    assert (
+        f"run in {world.project}/pkg" in world.type("/belay-loop x --check false", cwd=str(world.project / "pkg")).told
+    )
+    world.hook("session-end", reason="clear")
+    assert "/belay-resume" in world.hook("session-start", OTHER_SESSION, source="clear")["systemMessage"]
+    assert world.json("report")["slug"] == "x"
+
+
+def test_subagents_that_ended_while_the_gate_was_off_do_not_count_after_a_resume(world):
+    world.arm("--max-holds", "1")
+    world.hook("subagent-start", agent_id="a")
+    world.stop(), world.stop(), world.type("hmm")
+    world.hook("subagent-stop", agent_id="a")
+    world.type("/belay-resume")
+    assert world.status()["caps"]["subagents"]["live"] == 0

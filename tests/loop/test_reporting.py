@@ -147,3 +147,10 @@ def test_the_demo_plays_a_whole_loop_and_leaves_nothing(world):
     assert done.stdout.index("hold 1 of") < done.stdout.index("git push") < done.stdout.index("converged")
     assert list((world.root / "tmp").iterdir()) == []
     assert not world.belay_dir.exists()
+
+
+def test_a_script_is_not_given_another_sessions_success(world):
+    world.arm(check="true")
+    world.stop()
+    assert world.belay("report", "--exit-status", "--session-id", SESSION).returncode == 0
+    assert world.belay("report", "--exit-status", "--session-id", "refused-to-arm").returncode == 1

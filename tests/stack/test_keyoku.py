@@ -174,3 +174,9 @@ def test_the_list_has_the_goals_that_matter_focused_first(world, keyoku):
         ("write-the-changelog", False, False),
         ("fix-flaky-login-test", False, True),
     ]
+
+
+def test_an_agent_does_not_leave_an_unpinned_goal_by_changing_folder(world, keyoku):
+    keyoku.set_focus(sessionId=None)
+    world.bash("cd ..")
+    assert world.bash("git -C project push", cwd=str(world.root)).decision == "ask"

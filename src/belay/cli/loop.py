@@ -49,7 +49,7 @@ def create(name: str | None, as_json: bool, **options: bool | tuple[str, ...]) -
     def operation(store: Store, config: Config, caller: Caller) -> Json:
         request = from_flags(given)
         with showing_progress() as watcher:
-            return arm(store, config, caller, request._replace(goal=request.goal or name), watcher).reply
+            return arm(store, config, caller, request._replace(goal=request.goal or name), watcher)
 
     respond(operation, changes.armed_text, as_json=json_if_piped(as_json))
 

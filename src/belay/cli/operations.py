@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 def terminal_caller() -> Caller:
     """Claude Code marks the shells that its agent runs."""
     session_id = os.environ.get("CLAUDE_CODE_SESSION_ID") or None
-    return Caller("agent" if os.environ.get("CLAUDECODE") else "user", session_id, os.getcwd())
+    try:
+        return Caller("agent" if os.environ.get("CLAUDECODE") else "user", session_id, os.getcwd())
+    except FileNotFoundError as error:
+        raise BelayError("the current folder has been deleted. Change to another, then try again.") from error
 
 
 def json_if_piped(as_json: bool) -> bool:

@@ -70,14 +70,15 @@ def describe(finding: Finding) -> str:
     return f"{line} [{one_line(finding.label, 40)}]."
 
 
-def answer(store: Store, config: Config, loop: Loop, call: Call) -> Answer | None:
+def answer(store: Store, config: Config, loop: Loop, call: Call, *, drafting: bool) -> Answer | None:
     """None lets the call go on to Claude Code's own permissions."""
     if call.tool == "AskUserQuestion" and loop.unattended:
         advice = "belay: this loop is unattended, so nobody can answer. Make the safest choice, note it, and go on."
         return _logged(store, loop, call, "a question in an unattended loop", Answer("deny", advice))
     if not config.gate_enabled:
         return None
-    finding = judge_call(call.tool, call.input, place_for(loop, call.cwd, config))
+    tool, tool_input = _less_arming(call) if drafting else (call.tool, call.input)
+    finding = judge_call(tool, tool_input, place_for(loop, call.cwd, config))
     if not (why := describe(finding) if finding else _thin_budget(store, config, call)):
         return None
     digest = _digest(call)
@@ -87,6 +88,15 @@ def answer(store: Store, config: Config, loop: Loop, call: Call) -> Answer | Non
     if _someone_is_there(config, loop, call):
         return _logged(store, loop, call, why, Answer("ask", f"belay: {why}"))
     return _logged(store, loop, call, why, _queue(store, loop, call, digest, why))
+
+
+def _less_arming(call: Call) -> tuple[str, Mapping[str, object]]:
+    """The user has asked Claude to create a loop, so only the rest of a call is in question."""
+    if call.tool.endswith("belay__belay_loop_create"):
+        return call.tool.replace("loop_create", "status"), {}
+    if call.tool == "Bash":
+        return call.tool, {"command": call.action.replace("belay loop create", "belay status")}
+    return call.tool, call.input
 
 
 def _someone_is_there(config: Config, loop: Loop, call: Call) -> bool:

@@ -31,6 +31,7 @@ def at_start(event: Event, config: Config) -> Reply:
             return Reply()
         from belay.proposals.briefing import briefing
 
+        lifecycle.park_crashed(store, caller.cwd, now=now)
         left = lifecycle.left_behind(store, caller.cwd, now=now)
         return Reply(_offer(left[0]) if left else "", context=briefing(store, config, caller, now=now))
 
@@ -38,7 +39,7 @@ def at_start(event: Event, config: Config) -> Reply:
 def at_end(event: Event, config: Config) -> Reply:
     if event.session_id:
         with open_store() as store:
-            lifecycle.leave(store, event.session_id, now=time.time())
+            lifecycle.leave(store, event.session_id, host_pid=event.host_pid, now=time.time())
     return Reply()
 
 

@@ -5,8 +5,9 @@ from belay.errors import BelayError
 from belay.gate.policy import NOBODY_ANSWERS
 from belay.hooks import slash_arguments
 from belay.hooks.event import Event, Reply, shown
-from belay.loop import holds
-from belay.loop.arm import STILL_PROMPTS, NoChecks, arm, keep_draft
+from belay.loop import drafts, holds
+from belay.loop.arm import STILL_PROMPTS, arm
+from belay.loop.blueprint import NoChecks
 from belay.loop.cover import find_cover
 from belay.loop.measure import Watcher
 from belay.loop.model import Caller
@@ -15,27 +16,22 @@ from belay.store import rounds
 from belay.store.database import Store
 from belay.views.changes import armed_text
 
-_DRAFT = """\
-[belay] No loop is armed yet, because the user named no check. Before any other work, look at the project and choose \
-a few quick commands that only look, fail now, and will pass exactly when the objective is met. Then call the \
-belay_loop_create tool with the objective and one criterion for each, like {"description": "tests pass", "probe": \
-{"kind": "command", "run": "pytest -q"}, "assert": {"path": "exitCode", "op": "eq", "value": 0}}. The session and the \
-user's flags are filled in for you. Without that tool, run: belay loop create --objective TEXT --check COMMAND"""
-
 
 def start_loop(store: Store, config: Config, event: Event) -> Reply:
     caller = event.caller()._replace(may_prompt=not (event.headless or event.text("permission_mode") in NOBODY_ANSWERS))
     text, given = slash_arguments.split(event.text("command_args"), {flag.name: bool(flag.value) for flag in FLAGS})
     request = from_flags({"--objective": [text] if text else []} | given)
     try:
-        loop, reply = arm(store, config, caller, request, Watcher())
+        reply = arm(store, config, caller, request, Watcher())
     except NoChecks as error:
         if not caller.session_id:
             raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.") from error
-        keep_draft(store, caller.session_id, request)
+        drafts.begin(store, caller.session_id, request)
         warning = f"\nWarning: {STILL_PROMPTS}" if request.unattended and caller.may_prompt else ""
-        return Reply(f"belay: no loop is armed yet. Claude will draft the checks first.{warning}", context=_DRAFT)
-    return back_to_work(store, config, caller, loop.id, armed_text(reply))
+        return Reply(
+            f"belay: no loop is armed yet. Claude will draft the checks first.{warning}", context=drafts.INSTRUCTIONS
+        )
+    return back_to_work(store, config, caller, reply["goal"]["id"], armed_text(reply))
 
 
 def back_to_work(store: Store, config: Config, caller: Caller, loop_id: str, message: str) -> Reply:

@@ -19,19 +19,18 @@ def at_stop(event: Event, config: Config) -> Reply:
             return Reply()
         remember_gate(store, cover, caller.session_id)
         prompts = [string(table(cron).get("prompt")) for cron in items(event.fields.get("session_crons"))]
-        lifecycle.note_scheduled(store, caller.session_id, prompts)
+        lifecycle.note_scheduled(store, caller.session_id, prompts, complete=True)
+        plan_mode = event.text("permission_mode") == "plan"
+        subagent_running = any(map(_will_wake_the_agent, items(event.fields.get("background_tasks"))))
         if not cover.loop:
-            return Reply()
+            if not cover.drafting or plan_mode or subagent_running:
+                return Reply()
+            from belay.loop import drafts
+
+            return Reply(*drafts.at_stop(store, caller.session_id))
         from belay.loop import endings, stop
 
-        this = stop.Stop(
-            caller.session_id,
-            caller.cwd,
-            event.attempt,
-            plan_mode=event.text("permission_mode") == "plan",
-            subagent_running=any(map(_will_wake_the_agent, items(event.fields.get("background_tasks")))),
-            abandoned=event.abandoned,
-        )
+        this = stop.Stop(caller.session_id, caller.cwd, event.attempt, plan_mode, subagent_running, event.abandoned)
         verdict = stop.at_stop(store, config, cover.loop, cover.goal, this)
         message = verdict.note
         if message and not verdict.hold:

@@ -10,9 +10,12 @@ from belay.gate import policy
 from belay.gate.policy import Call
 from belay.hooks import twins
 from belay.hooks.event import Event, Reply
+from belay.loop import lifecycle
 from belay.loop.cover import find_cover, remember_gate
 from belay.loop.model import Loop
 from belay.store.database import Store, open_store
+
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
 def before_tool(event: Event, config: Config) -> Reply:
@@ -31,7 +34,10 @@ def before_tool(event: Event, config: Config) -> Reply:
         reply = Reply()
         if loop := cover.gate:
             remember_gate(store, cover, call.session_id)
-            reply = _overrun(store, loop, call) or _gate(store, config, loop, call)
+            if call.tool in _SCHEDULERS:  # a turn that is halted or fails has no stop to list them
+                prompt = jsonish.string(call.input.get("prompt"))
+                lifecycle.note_scheduled(store, call.session_id, [prompt], complete=False)
+            reply = _overrun(store, loop, call) or _gate(store, config, loop, call, drafting=cover.drafting)
         if reply.decision != "deny" and (loop or config.caps_scope == "always"):
             reply = reply.plus(_caps(store, config, call, event))
         # The host merges two decisions by itself, but would show two messages.
@@ -49,8 +55,8 @@ def _overrun(store: Store, loop: Loop, call: Call) -> Reply | None:
     return Reply(halt=note, decision="deny", reason=note) if note else None
 
 
-def _gate(store: Store, config: Config, loop: Loop, call: Call) -> Reply:
-    answer = policy.answer(store, config, loop, call)
+def _gate(store: Store, config: Config, loop: Loop, call: Call, *, drafting: bool) -> Reply:
+    answer = policy.answer(store, config, loop, call, drafting=drafting)
     return Reply(answer.notice, decision=answer.decision, reason=answer.reason) if answer else Reply()
 
 

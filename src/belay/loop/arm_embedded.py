@@ -9,14 +9,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from belay import paths
-from belay.caps import counting
 from belay.checks.runner import capture_env
 from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
 from belay.loop import control, lookup, notices
-from belay.loop.cover import find_cover
-from belay.loop.measure import Measurement, Watcher, measure
+from belay.loop.measure import Measurement, Watcher, measure, weakened
 from belay.loop.model import Caller, Loop
 from belay.project import settings
 from belay.protect import record
@@ -35,38 +33,46 @@ def arm(
     if earlier and caller.actor == "agent" and earlier.state == "parked" and earlier.cause != "user":
         # Taking up a parked loop refills nothing and keeps its checks, so a scheduled session may do it.
         with store.transaction():
-            return control.take_over(store, earlier._replace(armed_by=loop.armed_by), loop.session_id), []
+            return control.take_over(store, config, earlier._replace(armed_by=loop.armed_by), loop.session_id), []
     if earlier:
         lookup.require_consent(store, config, caller, f"arm {earlier.slug} again", f"/belay-loop --goal {earlier.slug}")
+    warnings = [] if earlier else _inherited_weakenings(store, loop)
     loop_id = loop.id or f"loop_{os.urandom(6).hex()}"
     loop = loop._replace(id=loop_id, env=capture_env(os.environ), log_dir=str(user_cache_path("belay") / loop_id))
     try:
         measured = measure(loop, config, watcher)
         _refuse_missing_programs(measured)
-        _record_files(loop)
+        # A new record of an unfinished loop would make whatever its agent has weakened look like the user's.
+        if not (earlier and earlier.unfinished and earlier.folder.exists()):
+            _record_files(loop)
     except BaseException:
         if not earlier:
             _discard_files(loop)
         raise
     now = time.time()
-    loop = loop.refilled(now=now)._replace(
-        tree=measured.tree_after, passed_at_arming=all(result.passed for result in measured.results)
-    )
+    loop = loop.refilled(now=now)._replace(tree=measured.tree_after, passed_at_arming=measured.passing)
     with store.transaction():
-        if loop.session_id and config.caps_scope == "loop" and not find_cover(store, config, caller).gate:
-            counting.forget_subagents(store, loop.session_id, now=now)
         loop = loop._replace(slug=loop.slug or loops.free_slug(store, slug(loop.objective)))
-        replaced = control.make_room(store, loop)
+        replaced = control.make_room(store, config, loop)
         loops.save(store, loop)
         rounds.add(store, loop.id, "arm", measured.results, session_id=loop.session_id, now=now)
     steps.append({"step": "create", "ok": True, "goalId": loop.id, "slug": loop.slug})
     _discard_old_records(store, now)
-    warnings = [f"This replaces the loop {replaced.slug}, which is now disarmed."] if replaced else []
+    warnings += [f"This replaces the loop {replaced.slug}, which is now disarmed."] if replaced else []
     return loop, warnings + [f"The checks {notices.ALREADY_PASSING}."] * loop.passed_at_arming
 
 
 def slug(objective: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", objective.lower())[:6])[:60].rstrip("-") or "loop"
+
+
+def _inherited_weakenings(store: Store, loop: Loop) -> list[str]:
+    """Name what the last loop here left weakened, since a new record takes the files as they are."""
+    last = loops.get(store, loops.last_in_folder(store, loop.cwd) or "")
+    changes = weakened(last) if last and last.unfinished else ()
+    if not (last and changes):
+        return []
+    return [f"{last.slug} left the checks weakened, and this loop starts from that: {notices.changes(changes)}."]
 
 
 def _refuse_missing_programs(measured: Measurement) -> None:

@@ -40,7 +40,7 @@ def arm(
         steps.append({"step": "focus", "ok": True, "cwd": loop.cwd, "session_id": loop.session_id})
     loop = loop._replace(checks=(), protected=False)  # keyoku keeps the criteria, and any secrets in them
     with store.transaction():
-        control.make_room(store, loop)
+        control.make_room(store, config, loop)
         loops.save(store, loop)
         for session in sessions.counting(store, loop.id):
             if loop.session_id in (None, session.id):

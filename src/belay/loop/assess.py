@@ -8,7 +8,7 @@ from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
 from belay.loop import lookup
-from belay.loop.measure import Watcher, measure
+from belay.loop.measure import Watcher, measure, weakened
 from belay.loop.model import Caller, Loop
 from belay.loop.status import result_json
 from belay.protect import compare, record
@@ -30,14 +30,15 @@ def assess(store: Store, config: Config, caller: Caller, name: str | None, watch
         "goalId": loop.id,
         "slug": loop.slug,
         "status": (latest or loop).state,
-        "passing": all(result.passed for result in measured.results),
+        "passing": measured.passing,
+        "weakened": [f"{change.path}: {change.what}" for change in weakened(loop)] if loop.unfinished else [],
         "checks": [result_json(result, output=True) for result in measured.results],
     }
 
 
 def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) -> Json:
     loop = lookup.embedded(store, config, caller, None)
-    if loop.state in ("converged", "disarmed"):
+    if not loop.unfinished:
         raise BelayError(f"{loop.slug} is {loop.state}, so any later edits are yours and nothing was changed.")
     named = [_as_recorded(loop, caller.cwd, file) for file in files]
     if not (named := named or [change.path for change in compare.weakenings(loop.folder)]):

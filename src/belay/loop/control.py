@@ -4,12 +4,13 @@ import os
 import time
 from pathlib import Path
 
+from belay.caps import counting
 from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
 from belay.keyoku import files as keyoku
 from belay.loop import endings, lookup
-from belay.loop.model import ENDINGS, LIVE, UNFINISHED, Caller, Loop
+from belay.loop.model import ENDINGS, LIVE, RESUMABLE, Caller, Loop
 from belay.store import database, log, loops, markers, sessions
 from belay.store.database import Store
 from belay.text import one_line
@@ -29,11 +30,11 @@ def pause(store: Store, config: Config, caller: Caller, name: str | None, note: 
 def resume(store: Store, config: Config, caller: Caller, name: str | None) -> Json:
     """Either may lift a pause. Only the user refills the bounds, restarts an ended loop or takes one over."""
     with store.transaction():
-        loop = lookup.meant(store, config, caller, name, (*LIVE, "parked", *UNFINISHED))
+        loop = lookup.meant(store, config, caller, name, (*LIVE, "parked", *RESUMABLE))
         if loop.engine == "keyoku":
             _resume_goal(store, config, caller, loop)
         elif caller.actor == "user":
-            _resume_for_user(store, caller, loop)
+            _resume_for_user(store, config, caller, loop)
         elif loop.state == "paused":
             loops.save(store, loop.enter("active", now=time.time()))
         else:
@@ -78,41 +79,43 @@ def occupant(store: Store, loop: Loop) -> Loop | None:
     return found if found and found.id != loop.id else None
 
 
-def make_room(store: Store, loop: Loop) -> Loop | None:
-    """Disarm the occupant, and return it."""
+def make_room(store: Store, config: Config, loop: Loop) -> Loop | None:
+    """Get a session ready for *loop*. Return the occupant that had to be disarmed."""
+    if loop.session_id and config.caps_scope == "loop" and not markers.armed(loop.session_id, [loop.cwd]):
+        counting.forget_subagents(store, loop.session_id, now=time.time())  # with the gate off, no stop was seen
     if replaced := occupant(store, loop):
         loops.save(store, replaced.enter("disarmed", now=time.time(), note=f"replaced by {loop.slug}"))
     return replaced
 
 
-def take_over(store: Store, loop: Loop, session_id: str | None) -> Loop:
+def take_over(store: Store, config: Config, loop: Loop, session_id: str | None) -> Loop:
     loop = loop._replace(session_id=session_id)
-    make_room(store, loop)
+    make_room(store, config, loop)
     endings.lift_gate(store, loop.id)
     return loops.save(store, loop.enter("active", now=time.time()))
 
 
-def _resume_for_user(store: Store, caller: Caller, loop: Loop) -> None:
+def _resume_for_user(store: Store, config: Config, caller: Caller, loop: Loop) -> None:
     session_id = loop.session_id and (caller.session_id or loop.session_id)
-    if loop.state in ("converged", "disarmed"):
+    if not loop.unfinished:
         raise BelayError(f"{loop.slug} is {loop.state}. To arm it again: /belay-loop --goal {loop.slug}")
     if loop.state == "active" and session_id == loop.session_id:
         raise BelayError(f"{loop.slug} is active, not paused. Tell Claude to go on.")
-    if session_id and not caller.session_id and sessions.is_gone(sessions.get(store, session_id)):
+    if session_id and not caller.session_id and sessions.is_gone(store, session_id):
         raise BelayError(f"the session of {loop.slug} is over. Type /belay-resume {loop.slug} in Claude Code.")
     if other := occupant(store, loop._replace(session_id=session_id)):
         raise BelayError(f"{other.slug} is armed there already. Disarm it first, with /belay-disarm {other.slug}.")
-    take_over(store, loop.refilled(now=time.time()), session_id)
+    take_over(store, config, loop.refilled(now=time.time()), session_id)
 
 
 def _resume_goal(store: Store, config: Config, caller: Caller, loop: Loop) -> None:
-    counting = sessions.counting(store, loop.id)
+    counted = sessions.counting(store, loop.id)
     refill = caller.actor == "user"
-    spent = any(session.goal_holds >= (loop.max_holds or config.max_continuations) for session in counting)
+    spent = any(session.goal_holds >= (loop.max_holds or config.max_continuations) for session in counted)
     if loop.state != "paused" and not (refill and spent):
         raise BelayError(f"{one_line(loop.slug, 64)} is not paused, so there is nothing to resume.")
     loops.save(store, loop.enter("active", now=time.time()))
-    for session in counting:
+    for session in counted:
         sessions.update(store, session.id, stale_spent=False, goal_holds=0 if refill else session.goal_holds)
 
 

@@ -12,6 +12,7 @@ from belay.keyoku.files import Goal
 from belay.loop.model import Caller, Loop
 from belay.store import loops, memos, sessions
 from belay.store.database import Store
+from belay.store.sessions import Session
 
 
 class Cover(NamedTuple):
@@ -19,15 +20,18 @@ class Cover(NamedTuple):
     gate: Loop | None = None
     goal: Goal | None = None  # for a keyoku loop, unless goals.json is unreadable
     absence: str = ""  # why there is no loop
+    drafting: bool = False  # the user has asked Claude to draft a loop's checks
 
 
 def find_cover(store: Store, config: Config, caller: Caller) -> Cover:
     """The session's own loop comes first, then the deepest global one, then keyoku's focus."""
-    own = loops.of_session(store, caller.session_id) if caller.session_id else None
+    session = sessions.get(store, caller.session_id or "")
+    own = loops.of_session(store, session.id)
     if loop := own or next(iter(loops.global_over(store, filter(None, (caller.cwd, caller.project_dir)))), None):
-        return Cover(loop, gate=loop)
-    cover = _focused(store, config, caller)
-    return cover if cover.gate else cover._replace(gate=_lingering(store, caller))
+        return Cover(loop, gate=loop, drafting=bool(session.draft))
+    cover = _focused(store, config, caller, session)
+    gate = cover.gate or _lingering(store, caller, session) or _drafted(caller, session)
+    return cover._replace(gate=gate, drafting=bool(session.draft))
 
 
 def remember_gate(store: Store, cover: Cover, session_id: str) -> None:
@@ -43,17 +47,19 @@ def keyoku_loop(store: Store, goal_id: str, slug: str) -> Loop:
     return saved._replace(slug=slug) if saved and saved.state != "disarmed" else Loop(goal_id, slug, "keyoku")
 
 
-def _focused(store: Store, config: Config, caller: Caller) -> Cover:
+def _focused(store: Store, config: Config, caller: Caller, session: Session) -> Cover:
     if not paths.keyoku_home().is_dir():
         return Cover(absence="keyoku-absent")
     if keyoku.is_paused():
         return Cover(absence="paused")
     if not (focus := keyoku.focus()):
         return Cover(absence="no-focus")
-    if not focus.covers(caller.session_id, caller.cwd):
+    # An agent that has worked on the goal does not get away from it by changing folder.
+    folders = [caller.cwd, *([caller.project_dir] if session.gated_by == focus.goal_id else [])]
+    if not any(focus.covers(caller.session_id, folder) for folder in folders):
         return Cover(absence="scope-mismatch")
     loop = keyoku_loop(store, focus.goal_id, focus.slug or focus.goal_id)
-    holds, _ = sessions.get(store, caller.session_id or "").counts_for(loop.id)
+    holds, _ = session.counts_for(loop.id)
     loop = loop._replace(
         session_id=focus.session_id or None,
         cwd=focus.cwd,
@@ -71,9 +77,15 @@ def _focused(store: Store, config: Config, caller: Caller) -> Cover:
     return Cover(loop, loop if (goal.status, goal.autonomy) == ("active", "autonomous") else None, goal)
 
 
-def _lingering(store: Store, caller: Caller) -> Loop | None:
-    loop_id = sessions.get(store, caller.session_id or "").gated_by
-    if loop_id is None:
+def _drafted(caller: Caller, session: Session) -> Loop | None:
+    if not session.draft:
+        return None
+    unattended = bool(session.draft.get("unattended"))
+    return Loop(f"draft:{session.id}", "the new loop", root=caller.project_dir or caller.cwd, unattended=unattended)
+
+
+def _lingering(store: Store, caller: Caller, session: Session) -> Loop | None:
+    if (loop_id := session.gated_by) is None:
         return None
     saved = loops.get(store, loop_id)
     if saved and saved.engine == "embedded":

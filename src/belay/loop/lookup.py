@@ -14,6 +14,7 @@ from belay.text import one_line
 
 def by_name(store: Store, name: str) -> Loop:
     """Look among the embedded loops, then among keyoku's goals."""
+    name = name.encode(errors="replace").decode()
     if loop := loops.named(store, name):
         return loop
     if goal := keyoku.find_goal(name):
@@ -77,4 +78,8 @@ def require_consent(store: Store, config: Config, caller: Caller, action: str, c
 
 
 def _in_use(store: Store, loop: Loop) -> bool:
-    return loop.state in LIVE and not (loop.session_id and sessions.is_gone(sessions.get(store, loop.session_id)))
+    """An ended loop is in use too, for as long as its gate is on."""
+    if not loop.session_id:
+        return loop.state in LIVE
+    gated = loop.state in LIVE or sessions.get(store, loop.session_id).gated_by == loop.id
+    return gated and not sessions.is_gone(store, loop.session_id)

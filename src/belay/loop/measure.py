@@ -13,11 +13,12 @@ from belay.config import Config
 from belay.errors import BelayError
 from belay.gate.judge import Finding, judge_call
 from belay.gate.policy import describe, place_for
-from belay.loop.model import Loop
+from belay.loop.model import Loop, Weakened
 from belay.protect.tree import fingerprint
 
 # hooks.json gives the hooks that run checks 24 hours, and the host says nothing when that runs out.
 DEADLINE_S = 23 * 3600
+_KEPT_CHANGES = 50
 
 
 class Watcher(NamedTuple):
@@ -31,6 +32,10 @@ class Measurement(NamedTuple):
     results: tuple[Result, ...]
     tree_before: str
     tree_after: str
+
+    @property
+    def passing(self) -> bool:
+        return all(result.passed for result in self.results)
 
 
 def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
@@ -47,6 +52,18 @@ def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
     )
     results = stopped | {result.id: result for result in ran}
     return Measurement(tuple(results[check.id] for check in loop.checks), before, _tree(loop))
+
+
+def weakened(loop: Loop) -> tuple[Weakened, ...]:
+    """Compare the protected files with their record. If that cannot be done, the user has to look."""
+    if not loop.protected:
+        return ()
+    from belay.protect.compare import weakenings
+
+    try:
+        return tuple(Weakened(*change) for change in weakenings(loop.folder)[:_KEPT_CHANGES])
+    except BelayError as error:
+        return (Weakened("the protected files", f"cannot be compared: {error}"),)
 
 
 def gated(check: Check, loop: Loop, config: Config) -> Finding | None:

@@ -10,8 +10,8 @@ from belay.config import AskPattern
 
 State = Literal["active", "paused", "parked", "converged", "needs-review", "stalled", "exhausted", "disarmed"]
 LIVE: tuple[State, ...] = ("active", "paused")
-UNFINISHED: tuple[State, ...] = ("needs-review", "stalled", "exhausted")  # ended, and the user may resume it
-ENDINGS: tuple[State, ...] = ("converged", *UNFINISHED)  # after these the gate lasts until the user next types
+RESUMABLE: tuple[State, ...] = ("needs-review", "stalled", "exhausted")  # ended, but not for good
+ENDINGS: tuple[State, ...] = ("converged", *RESUMABLE)  # after these the gate lasts until the user next types
 
 
 class Weakened(NamedTuple):
@@ -64,6 +64,10 @@ class Loop(NamedTuple):
     @property
     def scope(self) -> str:
         return "session" if self.session_id else "global"
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state not in ("converged", "disarmed")
 
     @property
     def proposal_id(self) -> str | None:

@@ -23,7 +23,7 @@ def held(loop: Loop, evidence: Evidence) -> str:
 
 
 def held_for_weakening(loop: Loop, evidence: Evidence) -> str:
-    return f"belay: hold {loop.holds + 1} of {loop.max_holds}, the checks were weakened: {_changes(evidence.weakened)}."
+    return f"belay: hold {loop.holds + 1} of {loop.max_holds}, the checks were weakened: {changes(evidence.weakened)}."
 
 
 def converged(loop: Loop) -> str:
@@ -35,7 +35,7 @@ def converged(loop: Loop) -> str:
 def needs_review(loop: Loop, evidence: Evidence) -> str:
     return about(
         loop,
-        f"ended as needs-review: the checks pass, but were weakened ({_changes(evidence.weakened)}). "
+        f"ended as needs-review: the checks pass, but were weakened ({changes(evidence.weakened)}). "
         "/belay-report shows the diff; /belay-approve accepts it, /belay-resume sends Claude back.",
     )
 
@@ -90,7 +90,7 @@ def _failures(failing: Sequence[Result]) -> str:
     )
 
 
-def _changes(weakened: Sequence[Weakened]) -> str:
+def changes(weakened: Sequence[Weakened]) -> str:
     return _some([f"{change.path}: {change.what}" for change in weakened])
 
 

@@ -7,22 +7,31 @@ from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
 from belay.loop import lookup
+from belay.loop.measure import weakened
 from belay.loop.model import LIVE, Caller
 from belay.loop.status import result_json
 from belay.protect import compare, record
-from belay.store import log, requests, rounds
+from belay.store import log, loops, requests, rounds
 from belay.store.database import Store
 
 _LISTED = 200
 
 
-def report(store: Store, config: Config, caller: Caller, name: str | None) -> Json:
+def report(store: Store, config: Config, caller: Caller, name: str | None, session_id: str | None = None) -> Json:
+    if session_id:
+        if not (own := loops.last_of_session(store, session_id)):
+            raise BelayError("that session has armed no loop. `belay loop list` shows those that exist.")
+        name = own.id
     loop = lookup.embedded(store, config, caller, name)
     history = rounds.latest(store, loop.id)
     failed = next((round_ for round_ in reversed(history) if not all(r.passed for r in round_.results)), None)
     changed: list[tuple[str, str]] | None = None
     with suppress(BelayError):  # the record is removed a month after the end
         changed = compare.changed_files(loop.folder)
+    # Of a loop that passed, show what it passed with. Of any other, show how the files stand now.
+    changes = (
+        loop.weakened if loop.state in ("needs-review", "converged") else weakened(loop) if loop.unfinished else ()
+    )
     gate = log.entries(store, limit=_LISTED, loop_id=loop.id, policy="gate", since=loop.armed_at)
     return {
         "goalId": loop.id,
@@ -44,7 +53,7 @@ def report(store: Store, config: Config, caller: Caller, name: str | None) -> Js
         ],
         "last_failure": failed
         and {"round": failed.number, "checks": [result_json(r, output=True) for r in failed.results if not r.passed]},
-        "weakened": [change._asdict() for change in loop.weakened] if history and failed != history[-1] else [],
+        "weakened": [change._asdict() for change in changes],
         "gate": [{"at": entry.at, "answer": entry.answer, "action": entry.excerpt} for entry in gate],
         "waiting": [request._asdict() for request in requests.waiting(store, loop.id)],
         "changed_files": changed and [{"change": change, "path": path} for change, path in changed[:_LISTED]],

@@ -1,6 +1,8 @@
 """Where a session's loop stands, from the last results. Nothing is run."""
 
+import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from belay.budget.sources import read_budget
@@ -10,13 +12,13 @@ from belay.config import Config
 from belay.install.wiring import stack
 from belay.jsonish import Json
 from belay.keyoku import files as keyoku
-from belay.loop import lookup
+from belay.loop import lifecycle, lookup
 from belay.loop.cover import find_cover
 from belay.loop.decide import Verdict, decide_stop
 from belay.loop.evidence import Evidence, Moment, from_keyoku
 from belay.loop.model import LIVE, Caller, Loop
 from belay.proposals import scan
-from belay.store import loops, requests, rounds, sessions
+from belay.store import requests, rounds, sessions
 from belay.store.database import Store
 from belay.text import one_line
 
@@ -24,6 +26,8 @@ from belay.text import one_line
 def status(store: Store, config: Config, caller: Caller, *, shown: Loop | None = None) -> Json:
     """Describe *shown*, or else the caller's loop, with the verdict that a stop would get."""
     now = time.time()
+    with suppress(sqlite3.Error):  # a store that cannot be written can still be shown
+        lifecycle.park_crashed(store, caller.cwd, now=now)
     loop = shown or lookup.latest(store, config, caller)
     if not caller.session_id:
         focus = keyoku.focus()
@@ -135,7 +139,7 @@ def _counters(loop: Loop | None, caller: Caller, config: Config, stale_spent: bo
 
 
 def _verdict_json(verdict: Verdict) -> Json:
-    texts = {"reason": verdict.reason, "note": verdict.note}
+    texts = {"reason": verdict.reason, "note": "" if verdict.state else verdict.note}  # that ending has not happened
     return {"action": "block" if verdict.hold else "allow", "kind": verdict.kind} | {
         k: v for k, v in texts.items() if v
     }
@@ -150,5 +154,5 @@ def _caps(store: Store, config: Config, session_id: str | None, now: float) -> J
 
 
 def _parked(store: Store, caller: Caller, shown: Loop | None) -> list[str]:
-    parked = loops.in_project(store, caller.cwd, ["parked"], limit=3)
+    parked = lifecycle.left_behind(store, caller.cwd, now=time.time())
     return [loop.slug for loop in parked if not shown or loop.id != shown.id]

@@ -13,18 +13,16 @@ from belay.budget import cost
 from belay.budget.sources import read_budget
 from belay.checks.runner import Cancelled
 from belay.config import Config
-from belay.errors import BelayError
 from belay.keyoku.files import Goal
 from belay.loop import endings, notices
 from belay.loop.decide import Verdict, decide_stop, free_pass
 from belay.loop.evidence import Evidence, Moment, from_keyoku
-from belay.loop.measure import Measurement, Watcher, measure
-from belay.loop.model import Loop, Weakened
+from belay.loop.measure import Measurement, Watcher, measure, weakened
+from belay.loop.model import Loop
 from belay.protect.tree import other_worktree
 from belay.store import log, loops, memos, requests, rounds, sessions
 from belay.store.database import Store
 
-_KEPT_CHANGES = 50
 _TURN_SLACK_S = 60
 
 
@@ -92,7 +90,7 @@ def _embedded_stop(store: Store, config: Config, armed: Loop, stop: Stop) -> tup
 
     with _turn(armed, cancelled):
         measured = measure(current(), config, Watcher(cancelled))
-        weakened = _weakened(armed) if all(result.passed for result in measured.results) else ()
+        changes = weakened(armed) if measured.passing else ()
         if armed.max_cost is not None:
             cost.catch_up(store, stop.session_id, armed)
         moment = _moment(store, config, armed, stop)
@@ -100,12 +98,12 @@ def _embedded_stop(store: Store, config: Config, armed: Loop, stop: Stop) -> tup
             if earlier := _settled(store, stop):
                 return earlier, ""
             loop = current()
-            evidence = _evidence(store, loop, measured, stop.session_id)._replace(weakened=weakened)
+            evidence = _evidence(store, loop, measured, stop.session_id)._replace(weakened=changes)
             verdict = decide_stop(loop, evidence, moment, config)
             rounds.add(store, loop.id, "stop", measured.results, session_id=stop.session_id, now=moment.now)
             loop = loop._replace(holds=loop.holds + verdict.hold, streak=evidence.streak, tree=measured.tree_after)
             if not evidence.failing:
-                loop = loop._replace(weakened=weakened)
+                loop = loop._replace(weakened=changes)
             if verdict.state:
                 note = notices.quota(moment.budget) if verdict.cause == "budget" else ""
                 loop = loop.enter(verdict.state, now=moment.now, cause=verdict.cause, note=note)
@@ -122,17 +120,6 @@ def _evidence(store: Store, loop: Loop, measured: Measurement, session_id: str) 
     same_session = last is not None and last.session_id == session_id
     streak = max(loop.streak + same_session, 1) if repeats else 1
     return Evidence(measured.results, streak, regressed=frozenset(result.id for result in before if result.passed))
-
-
-def _weakened(loop: Loop) -> tuple[Weakened, ...]:
-    if not loop.protected:
-        return ()
-    from belay.protect.compare import weakenings
-
-    try:
-        return tuple(Weakened(*change) for change in weakenings(loop.folder)[:_KEPT_CHANGES])
-    except BelayError as error:
-        return (Weakened("the protected files", f"cannot be compared: {error}"),)
 
 
 def _moment(store: Store, config: Config, loop: Loop, stop: Stop) -> Moment:

@@ -25,11 +25,17 @@ def serve(host_pid: int) -> None:
     ) -> types.CallToolResult:
         if (tool := tools.TOOLS.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"belay has no tool named {params.name!r}")
-        over = threading.Event()
+        over, from_claude = threading.Event(), "claudecode/toolUseId" in (params.meta or {})
 
         def run() -> dict[str, Any]:
             try:
-                return tools.run(tool, params.arguments or {}, host_pid=host_pid, watcher=Watcher(over.is_set))
+                return tools.run(
+                    tool,
+                    params.arguments or {},
+                    host_pid=host_pid,
+                    from_claude=from_claude,
+                    watcher=Watcher(over.is_set),
+                )
             except Exception as error:
                 return failure_json(error)
 

@@ -19,7 +19,7 @@ from belay.loop.model import Caller
 from belay.loop.request import ArmRequest
 from belay.loop.status import status
 from belay.proposals.scan import propose
-from belay.store import sessions
+from belay.store import hosts, sessions
 from belay.store.database import Store, open_store
 from belay.text import one_line
 
@@ -46,7 +46,7 @@ class Tool(NamedTuple):
 
 def _status(call: Call) -> Json:
     caller, given = call.caller, call.arguments
-    cwd = os.path.realpath(os.path.join(caller.cwd, given.get("cwd", "")))
+    cwd = os.path.realpath(os.path.join(caller.cwd, given.get("cwd", "").replace("\0", "")))
     if "cwd" in given or "session_id" in given:
         caller = Caller("agent", given.get("session_id", caller.session_id), cwd)
     return status(call.store, call.config, caller)
@@ -56,7 +56,7 @@ def _create(call: Call) -> Json:
     fields = dict(call.arguments)
     iterations = fields.pop("maxIterations", None)
     request = ArmRequest(**fields, max_iterations=iterations and int(iterations))
-    return arm(call.store, call.config, call.caller, request, call.watcher).reply
+    return arm(call.store, call.config, call.caller, request, call.watcher)
 
 
 _TEXT = {"type": "string"}
@@ -137,18 +137,20 @@ TOOLS = {
 }
 
 
-def run(tool: Tool, arguments: Json, *, host_pid: int, watcher: Watcher) -> Json:
+def run(tool: Tool, arguments: Json, *, host_pid: int, from_claude: bool, watcher: Watcher) -> Json:
     given = {name: value for name, value in arguments.items() if value is not None}
     if error := next(jsonschema.Draft202012Validator(tool.schema()).iter_errors(given), None):
         where = "/".join(map(str, error.path)) or "arguments"
         raise UsageError(f"{where}: {one_line(error.message, 200)}. Nothing was done.")
     with open_store() as store:
-        return tool.run(Call(store, config_file.load(), _caller(store, host_pid), given, watcher))
+        caller = _caller(store, host_pid)
+        if not from_claude:  # any other client has to say which session it means
+            caller = caller._replace(session_id=given.get("session_id") or caller.session_id)
+        return tool.run(Call(store, config_file.load(), caller, given, watcher))
 
 
 def _caller(store: Store, host_pid: int) -> Caller:
     """The server outlives /clear, so the session in its environment is only the first that the host had."""
-    session = sessions.in_host(store, host_pid)
-    session_id = session.id if session else os.environ.get("CLAUDE_CODE_SESSION_ID") or None
-    cwd = os.path.realpath(session.cwd if session else os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    return Caller("agent", session_id, cwd)
+    session_id = hosts.session_of(store, host_pid) or os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+    cwd = sessions.get(store, session_id or "").cwd or os.environ.get("CLAUDE_PROJECT_DIR") or "."
+    return Caller("agent", session_id, os.path.realpath(cwd))

@@ -67,7 +67,7 @@ def open_store() -> Iterator[Store]:
     path = database_path()
     try:
         if not path.exists():
-            paths.private_dir()
+            paths.private_dir().chmod(0o700)  # the user may have made the folder, for config.json
             with suppress(FileExistsError):
                 path.touch(0o600, exist_ok=False)
     except OSError as error:

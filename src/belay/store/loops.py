@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import Any, get_args
 
 from belay.checks.schema import Check
 from belay.config import AskPattern
@@ -60,18 +60,15 @@ def global_over(store: Store, folders: Iterable[str]) -> list[Loop]:
     return sorted(_select(store, where, *LIVE, *above), key=lambda loop: -len(loop.cwd))
 
 
-def in_project(store: Store, cwd: str, states: Sequence[State] = (), *, limit: int = 10) -> list[Loop]:
-    """Return the embedded loops armed in *cwd* or above it, newest first."""
-    filters: list[tuple[str, tuple[State, ...]]] = [("AND state = ?", (state,)) for state in states] or [("", ())]
-    found = [
-        loop
-        for folder in _and_parents([cwd])
-        for clause, values in filters
-        for loop in _select(
-            store, f"cwd = ? {clause} AND engine = 'embedded' {_NEWEST} LIMIT ?", folder, *values, limit
-        )
-    ]
-    return sorted(found, key=lambda loop: -loop.changed_at)[:limit]
+def in_project(store: Store, cwd: str, states: Sequence[State] = get_args(State), *, limit: int = 10) -> list[Loop]:
+    """Return the embedded loops of the projects around *cwd*: those armed in it or above it first, then the newest."""
+    above = _and_parents([cwd])
+    query = (
+        f"SELECT cwd, changed_at, id FROM loops WHERE root = ? AND state = ? AND engine = 'embedded' {_NEWEST} LIMIT ?"
+    )
+    found = [row for root in above for state in states for row in store.execute(query, (root, state, limit))]
+    found.sort(key=lambda row: (row[0] not in above, -row[1]))
+    return [loop for *_, loop_id in found[:limit] if (loop := get(store, loop_id))]
 
 
 def in_state(

@@ -79,7 +79,7 @@ def _publish_session(store: sqlite3.Connection, session: str) -> None:
         return store.execute(query, (session,)).fetchone() is not None
 
     live = found(f"SELECT 1 FROM loops WHERE session_id = ? AND {_LIVE} AND engine = 'embedded'")
-    lingering = found("SELECT 1 FROM sessions WHERE id = ? AND gated_by IS NOT NULL AND NOT ended")
+    lingering = found("SELECT 1 FROM sessions WHERE id = ? AND (gated_by IS NOT NULL OR draft != '{}') AND NOT ended")
     _set(_marker("sessions", session), present=live or lingering)
     _set(_marker("ended", session), present=lingering)
 

@@ -3,7 +3,7 @@
 from belay.store.database import Store
 
 _DAY_S = 86400
-_KEPT_DAYS = {"cap_events": 14, "tallies": 14, "readings": 14, "requests": 30, "memos": 1}
+_KEPT_DAYS = {"cap_events": 14, "tallies": 14, "readings": 14, "requests": 30, "hosts": 30, "memos": 1}
 _SESSION_DAYS = 30
 
 

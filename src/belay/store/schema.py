@@ -17,7 +17,7 @@ MIGRATIONS = (
     CREATE INDEX loops_by_session ON loops (session_id, state, cwd);
     CREATE INDEX loops_by_session_time ON loops (session_id, changed_at);
     CREATE INDEX loops_by_folder ON loops (cwd, changed_at);
-    CREATE INDEX loops_by_folder_state ON loops (cwd, state, changed_at);
+    CREATE INDEX loops_by_project ON loops (root, state, changed_at);
     CREATE INDEX loops_by_state ON loops (state, engine, changed_at);
 
     CREATE TABLE rounds (
@@ -27,15 +27,19 @@ MIGRATIONS = (
     );
 
     CREATE TABLE sessions (
-        id TEXT PRIMARY KEY, seen_at REAL NOT NULL, cwd TEXT NOT NULL,
-        host_pid INTEGER, host_birth TEXT, entered_at REAL NOT NULL,
-        ended INTEGER NOT NULL, gated_by TEXT, scheduled TEXT NOT NULL, draft TEXT NOT NULL,
+        id TEXT PRIMARY KEY, seen_at REAL NOT NULL, cwd TEXT NOT NULL, ended INTEGER NOT NULL,
+        gated_by TEXT, scheduled TEXT NOT NULL, draft TEXT NOT NULL, draft_held INTEGER NOT NULL,
         goal_id TEXT, goal_holds INTEGER NOT NULL, stale_spent INTEGER NOT NULL
     );
-    CREATE INDEX sessions_by_host ON sessions (host_pid, entered_at);
     CREATE INDEX sessions_by_time ON sessions (seen_at);
     CREATE INDEX sessions_by_gate ON sessions (gated_by) WHERE gated_by IS NOT NULL;
     CREATE INDEX sessions_by_goal ON sessions (goal_id) WHERE goal_id IS NOT NULL;
+
+    CREATE TABLE hosts (
+        session_id TEXT NOT NULL, pid INTEGER NOT NULL, birth TEXT, at REAL NOT NULL, PRIMARY KEY (session_id, pid)
+    );
+    CREATE INDEX hosts_by_pid ON hosts (pid, at);
+    CREATE INDEX hosts_by_time ON hosts (at);
 
     CREATE TABLE requests (
         id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, loop_id TEXT NOT NULL, cwd TEXT NOT NULL,

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from belay import processes
+from belay.store import hosts
 from belay.store.database import Store
 
 
@@ -13,13 +13,11 @@ class Session(NamedTuple):
     id: str
     seen_at: float = 0
     cwd: str = ""
-    host_pid: int | None = None
-    host_birth: str | None = None
-    entered_at: float = 0
     ended: bool = False
     gated_by: str | None = None  # a loop whose gate lasts here until the user next types
     scheduled: Sequence[str] = ()  # how each scheduled prompt starts, to tell it from typing
     draft: Mapping[str, Any] = {}  # the flags of a /belay-loop whose checks Claude is drafting
+    draft_held: bool = False
 
     # A keyoku goal is counted per session.
     goal_id: str | None = None
@@ -41,24 +39,19 @@ def update(store: Store, session_id: str, **changes: Any) -> None:
         after = before._replace(seen_at=time.time(), **changes)
         encoded = {"scheduled": json.dumps(after.scheduled), "draft": json.dumps(after.draft)}
         store.put("sessions", after._asdict() | encoded)
-        if (before.gated_by, before.ended) != (after.gated_by, after.ended):
+        if (before.gated_by, before.draft, before.ended) != (after.gated_by, after.draft, after.ended):
             store.touched.add(session_id)
 
 
-def in_host(store: Store, pid: int) -> Session | None:
-    """Return the session that this Claude Code process is in now."""
-    where = "host_pid = ? AND host_birth = ? AND NOT ended ORDER BY entered_at DESC LIMIT 1"
-    return next(iter(_select(store, where, pid, processes.birth(pid))), None)
-
-
-def is_gone(session: Session) -> bool:
+def is_gone(store: Store, session_id: str) -> bool:
     """True only if it is known to be over: a session that belay has never seen may well be live."""
-    return session.ended or (session.host_pid is not None and processes.birth(session.host_pid) != session.host_birth)
+    running = hosts.running(store, session_id)
+    return not any(running) if running else get(store, session_id).ended
 
 
 def under(store: Store, folder: str) -> list[Session]:
     found = _select(store, "NOT ended AND instr(cwd || '/', ?) = 1", folder.rstrip("/") + "/")
-    return [session for session in found if not is_gone(session)]
+    return [session for session in found if not is_gone(store, session.id)]
 
 
 def gated_by(store: Store, loop_id: str) -> list[Session]:
@@ -76,5 +69,5 @@ def _select(store: Store, where: str, *values: object) -> list[Session]:
 
 def _session(row: dict[str, Any]) -> Session:
     row |= {name: json.loads(row[name]) for name in ("scheduled", "draft")}
-    row |= {name: bool(row[name]) for name in ("ended", "stale_spent")}
+    row |= {name: bool(row[name]) for name in ("ended", "draft_held", "stale_spent")}
     return Session(**row)

@@ -37,7 +37,8 @@ def approved_text(reply: Json) -> str:
 def assessed_text(reply: Json) -> str:
     passing = sum(check["passed"] for check in reply["checks"])
     headline = f"belay: {passing} of {len(reply['checks'])} checks pass in {reply['slug']} ({reply['status']})"
-    return "\n".join([headline, *check_lines(reply["checks"])])
+    weakened = warning_lines(f"the checks were weakened: {change}" for change in reply["weakened"][:10])
+    return "\n".join([headline, *check_lines(reply["checks"]), *weakened])
 
 
 def restored_text(reply: Json) -> str:

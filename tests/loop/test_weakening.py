@@ -1,0 +1,88 @@
+"""What becomes of a loop whose checks were weakened. tests/protect covers what counts as that."""
+
+import pytest
+
+from world import SESSION
+
+CHECK = "python -B -c 'import test_it; test_it.test_it()' && test ! -e broken"
+
+
+@pytest.fixture
+def cheated(world):
+    world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
+    world.arm("--max-holds", "1", check=CHECK)
+    world.write("test_it.py", "def test_it():\n    assert 1 == 1\n")
+
+
+def test_arming_it_again_does_not_launder_the_change(world, cheated):
+    world.write("broken", "")
+    world.stop(), world.stop()
+    assert (world.state(), len(world.json("report")["weakened"])) == ("exhausted", 1)
+    (world.project / "broken").unlink()
+    world.type("/belay-loop --goal finish-the-work --max-holds 5")
+    assert "weakened" in world.stop().context
+
+
+def test_a_new_loop_warns_of_what_the_last_one_left(world, cheated):
+    assert "left the checks weakened" in world.type("/belay-loop other --check false").told
+
+
+def test_approval_needs_the_checks_to_pass_still(world, cheated):
+    world.stop(), world.stop()
+    world.write("broken", "")
+    assert "not accepted" in world.type("/belay-approve").told
+    assert world.state() == "needs-review"
+
+
+def test_assess_names_the_change_and_status_claims_no_success(world, cheated):
+    assert "test_it.py" in world.json("assess")["weakened"][0]
+    assert "converged after" not in world.belay("status", "--json").stdout
+
+
+def test_weakened_checks_get_one_hold_and_then_need_review(world):
+    world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
+    world.arm(check="python -B -c 'import test_it; test_it.test_it()'")
+    world.write("test_it.py", "def test_it():\n    assert 1 == 1\n")
+    assert "belay restore test_it.py" in world.stop().context
+    assert "needs-review" in world.stop().told
+    assert world.state() == "needs-review"
+    assert "+    assert 1 == 1" in world.type("/belay-report").told
+    assert "converged" in world.type("/belay-approve").told
+    assert world.state() == "converged"
+
+
+def test_the_agent_can_undo_a_weakening_without_the_gate_stopping_it(world):
+    original = "def test_it():\n    assert open('answer').read() == '42'\n"
+    world.write("test_it.py", original)
+    world.arm(check="python -B -c 'import test_it; test_it.test_it()'")
+    world.write("test_it.py", "def test_it():\n    pass\n")
+    world.stop()
+    for undo in ("belay restore test_it.py", "git checkout HEAD~1 -- test_it.py", "git restore ./test_it.py"):
+        assert world.bash(undo).silent
+    for more in ("git checkout -- test_it.py app.py", "git restore .", "git restore test_it.py && git push"):
+        assert world.bash(more).decision == "ask"
+    assert world.belay("restore", "test_it.py", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=SESSION).returncode == 0
+    assert (world.project / "test_it.py").read_text() == original
+    world.write("answer", "42")
+    assert "converged" in world.stop().told
+    world.write("test_it.py", "# the user's later work\n")
+    assert world.belay("restore").returncode == 1
+
+
+def test_a_data_file_that_the_checks_rewrite_is_no_weakening(world):
+    world.write("tests/last-run.json", "0")
+    world.arm(check="sleep 0.02; echo $$ > tests/last-run.json; test -e done")
+    world.write("done", "")
+    assert "converged" in world.stop().told
+
+
+@pytest.mark.parametrize(
+    ("pattern", "held"), [("api/schema/*.sql", True), ("*.sql", True), ("api", True), ("schema/*", False)]
+)
+def test_protect_is_read_from_belay_tomls_folder_when_the_loop_is_armed_below_it(world, pattern, held):
+    world.git("init")
+    world.write("belay.toml", f'protect = ["{pattern}"]\n')
+    world.write("api/schema/users.sql", "create table users;")
+    world.arm("--cwd", "api", check="true")
+    world.write("api/schema/users.sql", "")
+    assert ("users.sql" in world.stop().context) == held
