@@ -132,8 +132,12 @@ class Host(ExitStack):
         return self.enter_context(Model(script))
 
     def prompt(self, text, script=(), *flags, plugin=ROOT, mode="bypassPermissions", **options):
-        """Type *text* into a headless session whose agent follows *script*."""
+        """Type *text*, or each of a list of prompts, into a headless session whose agent follows *script*."""
         model = self.model(script)
         flags = [*flags, "--permission-mode", mode, "--output-format", "stream-json", "--verbose"]
         flags += ["--plugin-dir", plugin] if plugin else []
+        if not isinstance(text, str):
+            messages = [{"type": "user", "message": {"role": "user", "content": prompt}} for prompt in text]
+            options["stdin"] = "".join(f"{json.dumps(message)}\n" for message in messages)
+            text = "--input-format=stream-json"
         return Run(self.claude("-p", text, *flags, ANTHROPIC_BASE_URL=model.url, **options), model)

@@ -139,7 +139,23 @@ def test_claude_drafts_the_checks_and_cannot_then_disarm_the_loop(world, host):
     assert "finish-the-work converged after 1 hold" in run.told
 
 
-def test_a_scheduled_disarm_does_not_disarm(world, host):
+def test_after_clear_the_server_arms_the_new_session(world, host):
+    create = call("mcp__plugin_belay_belay__belay_loop_create", objective="x", criteria=[exits_0("test -e done")])
+    script = [bash("sleep 3"), say("Hi."), create, say("Done."), bash("touch done")]
+    run = host.prompt(["hello", "/clear", "arm a loop"], script)
+    assert run.session != run.events[0]["session_id"]
+    assert "x converged after 1 hold" in run.told
+
+
+def test_after_clear_the_loop_is_taken_over_only_on_request(world, host):
+    script = [bash("belay loop pause"), say("Paused."), say("Hi."), bash("touch done")]
+    run = host.prompt([LOOP, "/clear", "hello", "/belay-resume"], script)
+    assert "Objective: finish the work" not in json.dumps(run.model.turns[2]["messages"])
+    assert "Objective: finish the work" in run.model.heard(3)
+    assert "converged" in run.told
+
+
+def test_the_model_cannot_run_a_slash_command(world, host):
     run = host.prompt(f"{LOOP} --max-holds 1", [call("Skill", skill="belay:belay-disarm")])
     assert "disable-model-invocation" in run.model.heard(1)
     assert world.state(run.session) == "exhausted"
