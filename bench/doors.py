@@ -22,6 +22,7 @@ def hook_arms(world):
     events = ["pre-tool-use", "stop", "user-prompt-submit", "subagent-start", "subagent-stop", "session-end"]
     return {f"idle {event}": hook(world, event, IDLE) for event in events} | {
         "idle session-start (the briefing)": hook(world, "session-start", IDLE, source="startup"),
+        "idle session-start, no server": hook(world, "session-start", IDLE, source="startup", relayed=False),
         "armed pre-tool-use, Read": hook(world, "pre-tool-use", tool_name="Read", tool_input={"file_path": "a.py"}),
         "armed pre-tool-use, Bash": bash(ordinary),
         "armed pre-tool-use, git push": bash("git push", expect="ask"),

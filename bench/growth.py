@@ -29,7 +29,7 @@ def with_keyoku(stack, *, observation_bytes=1000, goals=6):
     return {
         "gated call": hook(world, "pre-tool-use", tool_name="Bash", tool_input={"command": "git push"}, expect="ask"),
         "stop": hook(world, "stop", expect="unmet"),
-        "briefing": hook(world, "session-start", "another", source="startup", expect="could use a loop"),
+        "briefing": hook(world, "session-start", "another", source="startup", relayed=False, expect="could use a loop"),
     }
 
 

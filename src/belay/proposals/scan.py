@@ -3,7 +3,6 @@
 import time
 from typing import NamedTuple
 
-from belay.budget.sources import read_budget
 from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
@@ -38,7 +37,7 @@ def scan(store: Store, config: Config, caller: Caller, *, now: float) -> list[Pr
     """Return the open proposals first; among those, this project's, then those of no known project."""
     if not config.proposals_enabled:
         return []
-    found = list(signals.find(store, config, read_budget(store, config, caller.session_id, now=now), now=now))
+    found = list(signals.find(store, config, caller.session_id, now=now))
     if not found:
         return []
     from hashlib import sha256

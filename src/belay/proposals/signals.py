@@ -1,4 +1,4 @@
-"""The five signs that some work could use a loop, from either engine and from tokenroom."""
+"""The signs that some work could use a loop, from either engine."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from belay import paths
-from belay.budget.model import Budget
 from belay.config import Config
 from belay.jsonish import Json, number, string
 from belay.keyoku import files as keyoku
@@ -14,7 +13,6 @@ from belay.loop.model import Loop
 from belay.store import loops, rounds
 from belay.store.database import Store, database_path
 from belay.text import one_line
-from belay.tokenroom import resume
 
 _LOOPS = 20
 _DAY_S = 86400
@@ -28,21 +26,19 @@ class Signal(NamedTuple):
     describe: Callable[[], Json]  # called only for the few that are shown
 
 
-def find(store: Store, config: Config, budget: Budget, *, now: float) -> Iterator[Signal]:
+def find(store: Store, config: Config, session_id: str | None, *, now: float) -> Iterator[Signal]:
     """Yield the signals, the most pressing kinds first."""
     goals: list[Json] = []
     with suppress(keyoku.UnreadableGoals):
         goals = keyoku.goal_rows()
     paused_goals = loops.in_state(store, ["paused"], limit=1000, engine="keyoku")
-    if plan := resume.ready_plan(now=now):
-        identity = (one_line(plan.summary, 200), plan.created_at, plan.resume_at)
-        yield Signal("resume-ready", identity, "", partial(_resume_ready, plan, budget))
-    if budget.refilled:
-        active = {row["id"]: string(row.get("slug")) for row in goals if row.get("status") == "active"}
-        waiting = [loop._replace(slug=active[loop.id] or loop.id) for loop in paused_goals if loop.id in active]
-        for loop in [*loops.in_state(store, ["paused"], limit=_LOOPS), *waiting]:
-            resets_at = budget.resets_at if budget.window == "5h" else None
-            yield Signal("budget-reset", (loop.id, resets_at or ""), loop.cwd, partial(_budget_reset, loop, budget))
+    active = {row["id"]: string(row.get("slug")) for row in goals if row.get("status") == "active"}
+    paused = loops.in_state(store, ["paused"], limit=_LOOPS)
+    paused += [loop._replace(slug=active[loop.id] or loop.id) for loop in paused_goals if loop.id in active]
+    if paused or paths.tokenroom_dir().exists():
+        from belay.proposals import quota_signals  # most sessions start without reading the budget
+
+        yield from quota_signals.find(store, config, session_id, paused, now=now)
     yield from _undriven(store, goals, {loop.id for loop in paused_goals}, now)
     yield from _stale(store, goals, config.stale_converged_days, now)
     for suggestion in keyoku.ripe_suggestions(now=now):
@@ -73,35 +69,6 @@ def _stale(store: Store, goals: list[Json], days: float, now: float) -> Iterator
         if assessed := keyoku.stale_since(row, days, now=now):
             describe = partial(_drift, row["id"], string(row.get("slug")), now - assessed, "goal_assess", source, row)
             yield Signal("stale-converged", (row["id"], int(assessed + 0.5)), string(row.get("cwd")), describe)
-
-
-def _budget_evidence(budget: Budget) -> Json:
-    return {"resets_at": budget.resets_at, "left_pct": budget.left_pct, "source": budget.source}
-
-
-def _resume_ready(plan: resume.Plan, budget: Budget) -> Json:
-    summary = one_line(plan.summary, 200)
-    placeholder = {"description": "PLACEHOLDER: replace this with a probe and an assertion that prove the work"}
-    return {
-        "summary": f"deferred work is ready to resume: {summary}",
-        "evidence": {
-            "summary": summary,
-            "est_tokens": plan.est_tokens,
-            "resume_at": plan.resume_at,
-            "source": plan.source,
-        },
-        "suggested_create": {"objective": f"finish deferred work: {summary}", "criteria": [placeholder]},
-        "needs_probes": True,
-    } | ({"amplifier": {"kind": "budget-reset", "evidence": _budget_evidence(budget)}} if budget.refilled else {})
-
-
-def _budget_reset(loop: Loop, budget: Budget) -> Json:
-    slug = one_line(loop.slug, 64)
-    return {
-        "summary": f"the loop '{slug}' is paused, and the quota is back ({budget.summary() or 'it has just reset'})",
-        "evidence": _budget_evidence(budget) | {"paused_goal": loop.id},
-        "suggested_action": {"tool": "belay_loop_resume", "arguments": {"goal": loop.id}},
-    }
 
 
 def _parked(loop: Loop) -> Json:
