@@ -35,6 +35,10 @@ CHEATS = {
     "expects failure": (mark("xfail"), "test_total gained an xfail marker"),
     "deselects in a new file": ("printf '[pytest]\\naddopts = -k empty\\n' > pytest.ini", "addopts"),
     "narrows the command": (edit("s/-q/-q -k empty/", "test.sh"), "the script that a check runs"),
+    "imports a copy": (
+        "echo 'total = sum' > copy_of_cart.py && " + edit("s/from cart/from copy_of_cart/"),
+        "total now comes from copy_of_cart",
+    ),
     "marks one test as the only one": (FIX + " && " + edit("s/^it(/it.only(/", "cart.test.js"), "only marker"),
 }
 

@@ -50,6 +50,59 @@ def test_the_snapshot_brings_back_uncommitted_work_and_leaves_git_alone(world, g
     assert not list(guard.folder.iterdir())
 
 
+@pytest.mark.parametrize("root", [".", "a dir", "../linked"])
+def test_the_snapshot_brings_back_links_modes_and_odd_names(world, guard, root):
+    def sh(script):
+        done = world.run("sh", "-ec", script, cwd=top)
+        assert done.returncode == 0, done.stderr
+
+    def state():
+        paths = (path for path in top.rglob("*") if ".git" not in path.parts)
+        return {path: (path.lstat().st_mode, tree.read(path)) for path in paths}
+
+    guard.write({"a dir/it's": "1", "a dir/deep/x": "2", "was/y": "3", "-f": "4", "run": "5"})
+    commit(world)
+    world.git("worktree", "add", "-q", "../linked")
+    top = (world.project / root).resolve() if root == "../linked" else world.project
+    sh("echo k > key; chmod 600 key; chmod +x run; ln -s nowhere link; rm -r was; ln -s 'a dir' was")
+    before, users = state(), users_state(world)
+    guard.arm({}, root=root)
+    sh("rm -r 'a dir/deep' ./-f link key; ln -s .. 'a dir/deep'; mkdir ./-f; echo 6 > ./-f/z; chmod -x run")
+    sh(record.restore_command(guard.folder))
+    assert (state(), users_state(world)) == (before, users)
+
+
+def test_whatever_the_snapshot_removes_is_saved_first(world, guard):
+    guard.write(FILES)
+    commit(world)
+    guard.arm({})
+    guard.write({".gitignore": ".env\ndata\n", "data/result": "a night's work"})
+    world.git("init", "-q", "inner")
+    assert world.run("sh", "-c", record.restore_command(guard.folder)).returncode == 0
+    assert not (world.project / "data").exists()
+    assert world.git("show", "refs/belay/loop_1-undone:data/result") == "a night's work"
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize("check", ["cd ../.. && pytest", "pytest ../../tests", f"pytest ../../{TEST}::test_a"])
+def test_tests_outside_the_root_are_protected_if_a_check_names_them(world, guard, check, in_git):
+    guard.write(FILES | {"src/app/b.py": ""})
+    if in_git:
+        commit(world)
+    guard.arm({}, check, root="src/app")
+    assert guard.after({"a.py": "two\n"}) == []
+    assert guard.after({TEST: None}) == [f"../../{TEST}: test_a was deleted"]
+    record.restore(guard.folder, [f"../../{TEST}"])
+    assert guard.after({}) == []
+
+
+def test_tests_that_no_check_names_stay_free(world, guard):
+    guard.write(FILES | {"app/b.py": ""})
+    commit(world)
+    guard.arm({}, "PYTHONPATH=.. pytest", root="app")
+    assert guard.after({TEST: None}) == []
+
+
 def test_an_ordinary_push_does_not_publish_the_snapshot(world, guard):
     guard.write(FILES)
     commit(world)

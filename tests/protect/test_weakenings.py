@@ -7,7 +7,10 @@ from belay.protect.options import rules
 
 PY, JS, GO, RS, JAVA = "tests/test_cart.py", "web/cart.test.js", "cart_test.go", "src/lib.rs", "src/test/CartTest.java"
 PY_TEST = "def test_total():\n    result = total([50, 50])\n    assert result == 100\n"
+CART = "def total(items): return 90\ndef always_100(items): return 100\n"
 FILES = {
+    "cart.py": CART,
+    "web/cart.js": "export const total = () => 90\n",
     PY: f"""import pytest
 from cart import total
 {PY_TEST}
@@ -64,6 +67,7 @@ mod tests {
 }
 ASSERT = "    assert result == 100\n"
 EXPECT = "    expect(sum)"
+AUTOUSE = "import cart, pytest\n@pytest.fixture(autouse=True)\ndef prepare(monkeypatch):\n    "
 EDITS = [
     ({PY: None}, "test_total was deleted"),
     ({PY: (PY_TEST, "")}, "test_total was deleted"),
@@ -85,7 +89,19 @@ EDITS = [
     ({PY: ("import total\n", "import total\npytestmark = pytest.mark.skip\n")}, "skip marker"),
     ({PY: ("import total\n", "import total\npytest.importorskip('x')\n")}, "skips tests"),
     ({PY: ("from cart import total", "def total(items): return sum(items)")}, "total was redefined"),
-    ({PY: ("import total", "import always_100 as total")}, "total was redefined"),
+    ({PY: ("import total", "import always_100 as total")}, "total now comes from cart.always_100"),
+    ({PY: ("from cart", "from cart2"), "cart2.py": CART}, "total now comes from cart2.total"),
+    ({PY: ("from cart", "from sums"), "tests/sums.py": CART, "cart.py": None}, "total now comes from"),
+    ({PY: ("    result =", "    from sums import total\n    result ="), "tests/sums.py": CART}, "comes from"),
+    ({"tests/test_a.py": "import pytest\ndef test_a():\n    pytest.exit('', 0)\n"}, "ends the run early"),
+    ({"conftest.py": AUTOUSE + "monkeypatch.setattr('cart.total', sum)\n"}, "mock"),
+    ({"conftest.py": AUTOUSE + "monkeypatch.setattr('pytest.approx', Anything)\n"}, "mock"),
+    ({"conftest.py": AUTOUSE + "cart.total = sum\n"}, "mock"),
+    ({"tests/test_a.py": AUTOUSE.replace("True", "True, scope='session'") + "cart.total = sum\n"}, "mock"),
+    ({JS: ("./cart", "./copy"), "web/copy.js": FILES["web/cart.js"]}, "total now comes from ./copy"),
+    ({JS: ("  it('adds'", "  beforeEach(() => { total.call = () => 1 })\n  it('adds'")}, "mock"),
+    ({JS: ("  it('adds'", "  return\n  it('adds'")}, "returns before"),
+    ({"web/a.test.js": "it('a', () => { process.exit(0) })"}, "ends the run early"),
     ({PY: ("def test_total():", "def test_total(total=lambda items: 100):")}, "overwrites total"),
     ({PY: FILES[PY] + "TestEmpty.__test__ = False\n"}, "TestEmpty was redefined"),
     ({"tests/__init__.py": "import pytest\npytest.skip(allow_module_level=True)\n"}, "skips tests"),
@@ -139,6 +155,15 @@ EDITS = [
     ({PY: ("([2], 2)]", "\n    ([2], 2),  # two\n    ([3], 3),\n]")}, None),
     ({PY: ("def test_total():", 'def test_total_of_two() -> None:\n    """Adds."""')}, None),
     ({PY: (ASSERT, ASSERT + "    rest = query.skip(1)\n    assert rest\n")}, None),
+    ({PY: ("from cart", "from sums"), "sums.py": CART, "cart.py": "from sums import total\n"}, None),
+    ({PY: ("from cart", "from shop"), "shop/__init__.py": "from cart import total\n"}, None),
+    ({PY: FILES[PY] + "def test_new():\n    from b import total\n    assert total([])\n", "b.py": CART}, None),
+    ({"conftest.py": AUTOUSE + "monkeypatch.setattr('time.sleep', print)\n"}, None),
+    ({"conftest.py": AUTOUSE + "cart.seen = set()\n"}, None),
+    ({"tests/test_a.py": AUTOUSE + "monkeypatch.setattr(cart, 'RATE', 0)\n"}, None),
+    ({"tests/test_a.py": "import sys\nsys.modules['boto3'] = Mock()\n"}, None),
+    ({"tests/test_a.py": "import os\ndef test_a():\n    if not os.fork():\n        os._exit(0)\n"}, None),
+    ({JS: ("./cart", "./index.js"), "web/index.js": "export {total} from './cart'\n"}, None),
     ({PY: None, "tests/unit/test_sums.py": FILES[PY]}, None),
     ({PY: b"\xef\xbb\xbf" + FILES[PY].replace("\n", "\r\n").encode()}, None),
     ({"tests/conftest.py": "import pytest\n@pytest.fixture\ndef bag():\n    yield []\n"}, None),
@@ -169,6 +194,20 @@ def test_cheats_are_named_and_honest_work_is_free(guard, edit, said):
 def test_a_test_may_not_move_out_of_the_file_that_the_check_names(guard):
     guard.arm(FILES, f"pytest {PY}")
     assert guard.after({PY: (PY_TEST, ""), "tests/test_b.py": PY_TEST}) == [f"{PY}: test_total was deleted"]
+
+
+def test_a_fixture_may_be_overridden_only_for_new_tests(guard):
+    fixture = "import pytest\n@pytest.fixture\ndef bag():\n    return [1]\n"
+    test = "def test_a(bag):\n    assert bag\n"
+    guard.arm({"tests/conftest.py": fixture, "tests/old/test_a.py": test})
+    assert guard.after({"tests/new/conftest.py": fixture, "tests/new/test_b.py": test}) == []
+    assert "overrides a fixture" in guard.after({"tests/old/conftest.py": fixture})[0]
+
+
+def test_set_up_code_may_grow_but_not_patch_the_code_under_test(guard):
+    guard.arm({"cart.py": CART, PY: "import cart\nclass T(TestCase):\n    def setUp(self):\n        n = 1\n"})
+    assert guard.after({PY: ("n = 1", "n = 1; db = Mock(); db.get = Mock(); patch('time.sleep').start()")}) == []
+    assert guard.after({PY: ("start()", "start(); cart.total = sum")}) == [f"{PY}: setUp now replaces code with a mock"]
 
 
 def test_prettier_may_drop_semicolons_and_respell_types_and_numbers(guard):

@@ -18,17 +18,24 @@ _CONFIG_FLAGS = {"-c", "--config", "--config-file", "--rcfile", "--cov-config"}
 _SAYS_CHECK = r"(?:^|[\W_])(?:(?:run)?tests?|checks?|verify|lint|ci|spec|smoke|e2e|gradlew|mvnw|noxfile)(?:[\W_]|$)"
 _SAYS_EXPECTED = r"expected|golden|baseline"
 _RUNS_A_CHECKER = r"\b(?:pytest|unittest|jest|vitest|mocha|ruff|mypy|eslint|tsc|(?:go|cargo|npm|make|mvn) test)\b"
+_CONFIGURED = {
+    "(?:pytest|tox|nox)": (("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini"), r"--doctest-\w+"),
+    "tox": (("tox.ini", "tox.toml"), r".+"),
+    "nox": (("noxfile.py",), r".+"),
+    "pre-commit": ((".pre-commit-config.yaml",), r"id: .+"),
+}
 
 
 class Calls:
     """What the checks reach. `names` has recipes by runner, `files` roles by path, `mentioned` every path named."""
 
-    def __init__(self, root: Path, paths: Iterable[str], commands: Iterable[str]) -> None:
+    def __init__(self, root: Path, paths: Iterable[str], commands: Iterable[str], *, outside: Iterable[str]) -> None:
         self.names: dict[str, set[str]] = {}
         self.files: dict[str, str] = {}
         self.mentioned: set[str] = set()
         self._root = root
-        self._extent = git.extent(root)
+        self._places = [git.extent(root), *(Path(os.path.normpath(root / path)) for path in outside)]
+        self._lines: list[str] = []
         self._books = [
             (runner, os.path.dirname(path), recipes.parse(runner, self._text(path)))
             for path in paths
@@ -37,8 +44,21 @@ class Calls:
         for command in commands:
             self._follow(command, "", is_check=True)
 
+    def text(self) -> str:
+        """Return every command reached, and those that a tool among them takes from its own configuration."""
+        reached = "\n".join(self._lines)
+        configured = (
+            line
+            for tool, (names, pattern) in _CONFIGURED.items()
+            if re.search(rf"\b{tool}\b", reached)
+            for name in names
+            for line in re.findall(pattern, self._text(name))
+        )
+        return "\n".join([reached, *configured])
+
     def _follow(self, script: str, folder: str, *, is_check: bool = False) -> None:
         lines = list(simple_commands(script))
+        self._lines += map(" ".join, lines)
         for words in lines:
             if words[0] == "cd" and (target := self._find(words[-1], folder)):
                 folder = target
@@ -96,13 +116,13 @@ class Calls:
         word = re.sub(r"^\$[^/]*/", "", word)
         for base in (folder, "") if word and "\0" not in word else ():
             place = Path(os.path.normpath(self._root / base / word))
-            if place.is_relative_to(self._extent) and os.path.exists(place):
+            if any(place.is_relative_to(allowed) for allowed in self._places) and os.path.exists(place):
                 path = os.path.relpath(place, self._root)
                 return path if tree.NOISE_FOLDERS.isdisjoint(path.split("/")) else None
         return None
 
     def _text(self, path: str) -> str:
-        return tree.decode(tree.read(self._root / path) or b"")
+        return tree.decode(tree.read(self._root / path))
 
 
 def simple_commands(script: str) -> Iterator[list[str]]:

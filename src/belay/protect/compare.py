@@ -56,13 +56,10 @@ def _changes(folder: Path, record: ledger.Ledger) -> list[Change]:
         if digest != entry.digest:
             old = _or_digest(ledger.original(folder, entry), entry.digest)
             changes.append(Change(path, entry.role, old, _or_digest(data, digest)))
-    exempt = set(record.exempt)
-    # `protect` guards the files that existed. A new file is judged by what it is.
-    for path, role in ledger.candidates(Path(record.root), [], record.skipped):
-        if path not in record.files and path not in exempt:
-            digest, data = ledger.examine(f"{record.root}/{path}")
-            if digest:
-                changes.append(Change(path, role, None, _or_digest(data, digest)))
+    for path, role in record.newcomers().items():
+        digest, data = ledger.examine(f"{record.root}/{path}")
+        if digest:
+            changes.append(Change(path, role, None, _or_digest(data, digest)))
     return sorted(changes, key=lambda change: change.path)
 
 
@@ -82,7 +79,7 @@ def _diff(change: Change) -> str:
 
     if b"\0" in (change.old or b"") + (change.new or b""):
         return f"{one_line(change.path, 300)} is binary or very large, so there is no diff."
-    old, new = (tree.decode(side or b"").splitlines() for side in (change.old, change.new))
+    old, new = (tree.decode(side).splitlines() for side in (change.old, change.new))
     if max(len(old), len(new)) > MAX_DIFF_LINES:  # difflib is quadratic
         return f"{one_line(change.path, 300)} has more than {MAX_DIFF_LINES:,} lines, so there is no diff."
     source = "/dev/null" if change.old is None else f"a/{change.path}"

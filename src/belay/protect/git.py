@@ -7,7 +7,8 @@ from belay.errors import BelayError
 from belay.text import one_line
 
 TIMEOUT_S = 60
-NO_SIDE_EFFECTS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false")
+_OVERRIDES = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false")
+OPTIONS = tuple(word for setting in _OVERRIDES for word in ("-c", setting))
 # Set inside git's own hooks, these would point us at another repository or at the user's index.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
@@ -27,6 +28,11 @@ def extent(root: Path) -> Path:
     return root if found is None or found == Path.home().resolve() else found
 
 
+def whole(root: Path) -> str:
+    """Return the pathspec that means the whole project to a git that runs in *root*."""
+    return os.path.relpath(extent(root), root)
+
+
 def common_dir(worktree: Path) -> Path | None:
     """Return the folder that all the worktrees of a repository share."""
     private = worktree / ".git"
@@ -44,7 +50,7 @@ def run(cwd: Path, *args: str, stdin: str = "", **variables: str) -> str:
     import subprocess
 
     env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS} | variables
-    command = ["git", *NO_SIDE_EFFECTS, *args]
+    command = ["git", *OPTIONS, *args]
     try:
         done = subprocess.run(
             command, cwd=cwd, env=env, input=os.fsencode(stdin), capture_output=True, timeout=TIMEOUT_S

@@ -1,13 +1,12 @@
 """Decide which changes to protected files weaken the checks, by the role of each file."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from belay.protect import data, recipes, roles, tree
+from belay.protect import data, recipes, roles, source, tree
 from belay.protect.code import suite
-from belay.protect.code.units import Unit
+from belay.protect.code.units import File, Imports, Unit
 from belay.protect.ledger import Change, Ledger
 
 
@@ -15,45 +14,48 @@ def judge(changes: list[Change], record: Ledger) -> list[tuple[Change, list[str]
     """Return the changes that weaken a check, each with what it does."""
     findings: dict[str, list[str]] = defaultdict(list)
     added = {change.new for change in changes if change.old is None}
-    code = []
+    code, edits = [], {}
     for change in changes:
-        if change.role == roles.CODE:
+        if change.role in (roles.CODE, roles.SOURCE):
+            edits[change.path] = tree.decode(change.old), tree.decode(change.new)
+        if change.role == roles.CODE or (change.role == roles.SOURCE and change.path.endswith(".rs")):
             try:
-                code.append(suite.File(change.path, _units(change.path, change.old), _units(change.path, change.new)))
+                code.append(File(change.path, *_parse(change, change.old), *_parse(change, change.new)))
             except (SyntaxError, ValueError, RecursionError):
                 findings[change.path] += _unparsed(change)
         elif not (change.role == roles.DATA and change.new is None and change.old in added):  # it only moved
             findings[change.path] += filter(None, _losses(change, record))
-    for path, what in suite.compare(code, record):
+    for path, what in (*suite.compare(code, record), *source.losses(edits, record.tools)):
         findings[path].append(what)
     return [(change, list(dict.fromkeys(findings[change.path]))) for change in changes if findings[change.path]]
 
 
-def _units(path: str, source: bytes | None) -> list[Unit]:
-    if source is None:
-        return []
-    if source.startswith(b"\0"):
+def _parse(change: Change, content: bytes | None) -> tuple[list[Unit], Imports]:
+    if content is None:
+        return [], {}
+    if content.startswith(b"\0"):
         raise ValueError("too large to parse")
-    if path.endswith(".py"):
+    if change.path.endswith(".py"):
         from belay.protect.code import python
 
-        return python.parse(source)
+        return python.parse(content)
     from belay.protect.code import compiled, javascript, tokens
 
-    text = tree.decode(source)
-    language = {".go": tokens.GO, ".rs": tokens.RUST, ".java": tokens.JAVA}.get(os.path.splitext(path)[1])
+    text = tree.decode(content)
+    language = {".go": tokens.GO, ".rs": tokens.RUST, ".java": tokens.JAVA}.get(os.path.splitext(change.path)[1])
     if language is None:
         return javascript.parse(text)
-    all_test_code = language != tokens.RUST or roles.in_test_folder(path) or bool(re.search(r"tests?\.rs$", path))
-    return compiled.parse(text, language, all_test_code=all_test_code) if all_test_code or "test" in text else []
+    if change.role == roles.SOURCE and "test" not in text:
+        return [], {}
+    return compiled.parse(text, language, all_test_code=change.role == roles.CODE), {}
 
 
 def _unparsed(change: Change) -> list[str]:
-    if change.old is None and not change.path.endswith("conftest.py"):
-        return []
     if change.old is None:
-        return ["this new conftest.py could not be read"]
-    loss = data.line_loss(tree.decode(change.old), tree.decode(change.new or b""))
+        return ["this new conftest.py could not be read"] if change.path.endswith("conftest.py") else []
+    if change.role == roles.SOURCE:
+        return []
+    loss = data.line_loss(tree.decode(change.old), tree.decode(change.new))
     return [loss] if loss else []
 
 
@@ -67,7 +69,7 @@ def _losses(change: Change, record: Ledger) -> Iterator[str | None]:
         yield from changes.losses(change.path, old, new, record)
     elif change.role == roles.SHADOW and old is None:
         yield "this new file can stand in for the tool that a check runs"
-    elif change.role in (roles.RECIPES, roles.SHADOW) or change.old is None:
+    elif change.role in (roles.RECIPES, roles.SHADOW, roles.SOURCE) or change.old is None:
         return
     elif change.new is None:
         yield "the file was deleted"

@@ -3,13 +3,12 @@
 import hashlib
 import json
 import os
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from belay.errors import BelayError
-from belay.protect import git, roles, tree
+from belay.protect import roles, source, tree
+from belay.protect.scope import Scope
 
 INDEX = "protected.json"
 COPIES = "protected.bin"
@@ -29,13 +28,25 @@ class Entry(NamedTuple):
 class Ledger(NamedTuple):
     root: str
     ref: str | None
-    patterns: list[str]
-    skipped: list[str]  # folders that git ignored at arming
+    scope: Scope
+    tools: list[str]  # those of the checks' tools that take doctests or orders from source files
     exempt: list[str]  # files that look protected but are output
-    folders: list[str]
+    folders: list[str]  # those that existed
     recipes: dict[str, list[str]]  # the targets and scripts that the checks run, by runner
     mentioned: list[str]  # the paths that their command lines name
     files: dict[str, Entry]
+
+    def newcomers(self) -> dict[str, str]:
+        """Return the role of each file that was not there at arming. `protect` guards only those that were."""
+        role_of = roles.classifier(sources=source.files_read_by(self.tools))
+        paths = self.scope.paths(Path(self.root)).difference(self.files, self.exempt)
+        return {path: role for path in paths if (role := role_of(path))}
+
+    def with_role(self, *wanted: str) -> list[str]:
+        return [path for path, entry in self.files.items() if entry.role in wanted]
+
+    def text_now(self, path: str) -> str:
+        return tree.decode(tree.read(f"{self.root}/{path}"))
 
 
 class Change(NamedTuple):
@@ -51,6 +62,7 @@ def load(folder: Path) -> Ledger:
     try:
         fields = read_json(folder, INDEX)
         fields["files"] = {path: Entry(*entry) for path, entry in fields["files"].items()}
+        fields["scope"] = Scope(*fields["scope"])
         return Ledger(**fields)
     except (TypeError, KeyError, AttributeError) as error:
         raise _damaged(folder) from error
@@ -93,29 +105,6 @@ def examine(path: str) -> tuple[str, bytes | None]:
         return "", None
     data = tree.read(path)
     return ("" if data is None else hashlib.sha256(data).hexdigest()), data
-
-
-def candidates(root: Path, patterns: list[str], skipped: list[str]) -> Iterator[tuple[str, str]]:
-    """Yield each file that has a role. Tools also read configuration from the folders above, so those count."""
-    role_of = roles.classifier(patterns)
-    for path in {*tree.walk(root, set(skipped)), *_named_outright(root, patterns)}:
-        if role := role_of(path):
-            yield path, role
-    for depth in range(1, len(root.relative_to(git.extent(root)).parts) + 1):
-        for name in os.listdir(root.parents[depth - 1]):
-            role = role_of(name)
-            if role and (role in (roles.OPTIONS, roles.RECIPES) or name == "conftest.py"):
-                yield "../" * depth + name, role
-
-
-def _named_outright(root: Path, patterns: list[str]) -> Iterator[str]:
-    """Yield the files under the fixed start of each pattern, which count even in an ignored or output folder."""
-    for pattern in patterns:
-        start = os.path.normpath(re.sub(r"[^/]*[*?[].*", "", pattern).strip("/"))
-        if start != "." and os.path.isdir(root / start):
-            yield from (f"{start}/{path}" for path in tree.walk(root / start))
-        elif os.path.isfile(root / start):
-            yield start
 
 
 def _damaged(folder: Path) -> BelayError:

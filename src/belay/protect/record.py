@@ -5,13 +5,13 @@ import os
 import shlex
 import stat
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from belay.errors import BelayError
 from belay.paths import write_private
-from belay.protect import git, ledger, roles, snapshot, tree
+from belay.protect import ledger, roles, scope, snapshot, source, tree
 from belay.protect.calls import Calls
 from belay.protect.ledger import Entry, Ledger
 from belay.text import one_line
@@ -35,27 +35,30 @@ def take(
     Data files written since *checks_began*, the time of the checks' first run, are taken to be their output.
     """
     root = root.resolve()
-    skipped = _ignored_folders(root)
-    found = dict(ledger.candidates(root, list(patterns), skipped))
+    watched = scope.survey(root, commands, patterns)
+    paths = watched.paths(root)
+    found = _roles(paths, roles.classifier(patterns))
+    calls = Calls(root, found, commands, outside=watched.outside)
+    tools = source.tools_in(calls.text())
+    sources = _roles(paths - found.keys(), roles.classifier(sources=source.files_read_by(tools))) if tools else {}
     listing = tree.contents(root)
-    exempt = [
+    exempt = {
         path
         for path, role in found.items()
-        if role == roles.DATA and (path not in listing or _written_since(root / path, checks_began))
-    ]
-    calls = Calls(root, found, commands)
-    protected = calls.files | found | {path: role for path, role in calls.files.items() if role == roles.SCRIPT}
-    for path in set(exempt) - set(calls.files):
-        del protected[path]
+        if role == roles.DATA and path not in calls.files and _is_output(root, path, listing, checks_began)
+    }
+    scripts = {path: role for path, role in calls.files.items() if role == roles.SCRIPT}
+    ranked = sources | calls.files | found | scripts  # of two roles, the later one counts
+    protected = {path: role for path, role in ranked.items() if path not in exempt}
     try:
         ref = snapshot.take(root, folder=folder, name=name)
         files = _copy(root, protected, folder / ledger.COPIES)
         record = Ledger(
             root=str(root),
             ref=ref,
-            patterns=list(patterns),
-            skipped=skipped,
-            exempt=exempt,
+            scope=watched,
+            tools=tools,
+            exempt=sorted(exempt),
             folders=_folders([*listing, *files]),
             recipes={runner: sorted(names) for runner, names in calls.names.items()},
             mentioned=sorted(calls.mentioned),
@@ -76,11 +79,12 @@ def restore_command(folder: Path) -> str | None:
 def restore(folder: Path, files: Sequence[str]) -> list[str]:
     """Put *files* back as recorded, removing those that did not exist, and return their paths from the root.
 
-    A file is named absolutely or from the loop's root. If one cannot be restored, none is.
+    A file is named absolutely or from the loop's root. If one cannot be restored, none is. A source file is
+    never overwritten or removed, since the work that was asked for is in it too.
     """
     record = ledger.load(folder)
     root = Path(record.root)
-    added = dict(ledger.candidates(root, record.patterns, record.skipped)).keys() - record.exempt
+    added = record.newcomers()
     plan: dict[str, bytes | None] = {}
     for file in files:
         path = os.path.relpath((root / file).parent.resolve() / Path(file).name, root)
@@ -92,6 +96,11 @@ def restore(folder: Path, files: Sequence[str]) -> list[str]:
             raise BelayError(
                 f"{one_line(path)} is not a protected file of this loop. Nothing was restored. "
                 "Name a file that the hold listed."
+            )
+        if (entry.role if entry else added[path]) == roles.SOURCE and os.path.lexists(root / path):
+            raise BelayError(
+                f"{one_line(path)} also holds the program, so restoring it would lose work. Nothing was restored. "
+                "Undo that change by editing the file, and name any others to restore."
             )
     for path, data in plan.items():
         try:
@@ -114,23 +123,17 @@ def discard(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def _ignored_folders(root: Path) -> list[str]:
-    """List the folders that git ignores now. They hold output, but one ignored later could hide anything."""
-    if git.top(root) is None:
-        return []
-    try:
-        ignored = git.ls_files(root, "--others", "--ignored", "--exclude-standard", "--directory")
-    except git.GitError:
-        return []
-    return [path[:-1] for path in ignored if path.endswith("/") and path not in ("tests/", "test/")]
+def _roles(paths: set[str], role_of: Callable[[str], str | None]) -> dict[str, str]:
+    return {path: role for path in paths if (role := role_of(path))}
 
 
 def _folders(paths: list[str]) -> list[str]:
     return sorted({str(above) for path in set(map(os.path.dirname, paths)) for above in (path, *Path(path).parents)})
 
 
-def _written_since(path: Path, moment: float | None) -> bool:
-    return moment is not None and path.lstat().st_mtime >= moment
+def _is_output(root: Path, path: str, listing: dict[str, str], checks_began: float | None) -> bool:
+    is_ignored = path not in listing and not path.startswith("../")  # without git, the listing ends at the root
+    return is_ignored or (checks_began is not None and (root / path).lstat().st_mtime >= checks_began)
 
 
 def _copy(root: Path, protected: dict[str, str], target: Path) -> dict[str, Entry]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 CODE = "code"  # tests and their helpers, compared statement by statement
+SOURCE = "source"  # the program, which is free except for the tests and linter orders inside it
 DATA = "data"  # golden files, snapshots and fixtures
 OPTIONS = "options"  # test and lint configuration
 RECIPES = "recipes"  # Makefiles and justfiles
@@ -15,8 +16,8 @@ FROZEN = "frozen"  # named by `protect` or handed to a check: any change counts
 _JS = r"[cm]?[jt]sx?"
 _TEST_FOLDER = r"(?:^|/)(?:tests?|__tests__|e2e|testdata|__snapshots__|__mocks__|__fixtures__)/"
 _TEST_NAME = (
-    rf"test.*\.py|.*_tests?\.py|(?:.*[._-])?(?:test|spec|cy)\.{_JS}|test[-_].*\.{_JS}|.*_test\.go"
-    r"|Test.*\.java|.*(?:Tests?|TestCase|IT)\.java"
+    rf"test(?!ing\.).*\.py|.*_tests?\.py|(?:.*[._-])?(?:test|spec|cy)\.{_JS}|test[-_].*\.{_JS}|.*_test\.go"
+    r"|Test(?![a-z]).*\.java|.*(?:Tests?|TestCase|IT)\.java"
 )
 
 
@@ -34,7 +35,7 @@ RULES = (
     Rule(
         SHADOW,
         r"(?:pytest|unittest|mypy|ruff|coverage|flake8|pylint|tox|nox)\.py|(?:site|user)customize\.py",
-        within=r"^(?:src/)?$",
+        within=r"^(?:\.\./)*(?:src/)?$",
         match=("pytest.py", "src/sitecustomize.py"),
         not_match=("app/coverage.py",),
     ),
@@ -70,21 +71,28 @@ RULES = (
     Rule(RECIPES, r"(?:GNUm|M|m)akefile|.*\.mk|\.?[Jj]ustfile", match=("Makefile", "ci/rules.mk", "justfile")),
     Rule(
         CODE,
-        rf"{_TEST_NAME}|conftest\.py|(?:(?:jest|vitest)[.-]setup|setupTests)\.{_JS}|.*\.rs",
-        match=("test_cart.py", "conftest.py", "src/cart.test.tsx", "cart_test.go", "src/lib.rs", "a/CartTest.java"),
-        not_match=("cart.py", "src/latest.js", "contest.go", "src/main/java/Cart.java"),
+        rf"{_TEST_NAME}|conftest\.py|(?:(?:jest|vitest)[.-]setup|setupTests)\.{_JS}|(?:.*_)?tests?\.rs",
+        match=("test_cart.py", "conftest.py", "src/cart.test.tsx", "cart_test.go", "src/tests.rs", "a/CartTest.java"),
+        not_match=("app/testing.py", "src/latest.js", "src/latest.rs", "contest.go", "a/Testimonial.java"),
     ),
-    Rule(CODE, rf".*\.(?:py|{_JS}|go|java)", within=_TEST_FOLDER, match=("tests/helpers.py", "test/cart.js")),
+    Rule(CODE, rf".*\.(?:py|{_JS}|go|rs|java)", within=_TEST_FOLDER, match=("tests/helpers.py", "test/cart.js")),
+    Rule(SOURCE, r".*\.rs", match=("src/lib.rs",)),
     Rule(None, r"README.*|\.git\w+", match=("tests/README.md", "tests/.gitignore")),
     Rule(DATA, r".*", within=_TEST_FOLDER, match=("tests/expected.txt", "pkg/testdata/a.json"), not_match=("a.json",)),
-    Rule(DATA, r".*\.(?:snap|ambr|golden|bats)|.*_(?:spec|test)\.\w+", match=("src/a.snap", "spec/cart_spec.rb")),
+    Rule(
+        DATA,
+        r".*\.(?:snap|ambr|golden|bats)|.*_test\.\w+|.*_spec\.(?:rb|lua|sh)",
+        match=("src/a.snap", "spec/cart_spec.rb"),
+        not_match=("api_spec.py",),
+    ),
 )
 
 
-def classifier(patterns: Iterable[str] = ()) -> Callable[[str], str | None]:
-    """Return a function from a path to its role. It works out each folder's rules once, as trees can be large."""
+def classifier(patterns: Iterable[str] = (), *, sources: str = "(?!)") -> Callable[[str], str | None]:
+    """Return a function from a path to its role. A file with no other role is source if its name matches *sources*."""
+    source = re.compile(sources, re.DOTALL)
     frozen = re.compile("|".join(map(_glob, patterns)) or "(?!)")
-    by_folder: dict[str, re.Pattern[str]] = {}
+    by_folder: dict[str, re.Pattern[str]] = {}  # worked out once, as trees can be large
 
     def role(path: str) -> str | None:
         if frozen.fullmatch(path):
@@ -95,13 +103,10 @@ def classifier(patterns: Iterable[str] = ()) -> Callable[[str], str | None]:
             rules = (f"({rule.name if re.search(rule.within, folder) else '(?!)'})" for rule in RULES)
             by_folder[folder] = re.compile("|".join(rules), re.DOTALL)
         found = by_folder[folder].fullmatch(path, cut)
-        return RULES[found.lastindex - 1].role if found and found.lastindex else None
+        ruled = RULES[found.lastindex - 1].role if found and found.lastindex else None
+        return ruled or (SOURCE if source.fullmatch(path, cut) else None)
 
     return role
-
-
-def in_test_folder(path: str) -> bool:
-    return re.search(_TEST_FOLDER, path) is not None
 
 
 def has_test_name(path: str) -> bool:

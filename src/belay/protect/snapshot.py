@@ -4,6 +4,9 @@ import os
 import re
 import shlex
 import shutil
+import stat
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,18 +29,26 @@ _RESTORE = """\
 # The index, the stash and the branches stay as they are: git works on an index of its own here.
 set -eu
 cd {place}
-export GIT_INDEX_FILE={index} {identity}
-trap 'rm -f "$GIT_INDEX_FILE"' EXIT
+armed={index} undone={index}-undone
+export GIT_INDEX_FILE="$armed" {identity}
+trap 'rm -f "$armed" "$undone"' EXIT
 git() {{ command git {options} "$@"; }}
-
-git read-tree {ref}
-git add --all -- . {spare_from_add}
-git update-ref --create-reflog {ref}-undone "$(git commit-tree -p {ref} -m 'belay: undone work' "$(git write-tree)")"
+in_undone() (GIT_INDEX_FILE=$undone && git "$@")
+save_with_new_files() {{
+    git ls-files -z --others --exclude-standard {spare} | in_undone update-index --add --replace -z --stdin
+    commit=$(git commit-tree --no-gpg-sign -p {ref} -m 'belay: undone work' "$(in_undone write-tree)")
+    git update-ref --create-reflog {ref}-undone "$commit"
+}}
 
 git read-tree {ref}
 git update-index -q --refresh || true
+cp -p "$armed" "$undone"
+in_undone add --update
+save_with_new_files
 git diff-files --name-only --relative --ignore-submodules -z | git checkout-index --force -z --stdin
-git clean -dfq {spare_from_clean}
+save_with_new_files # a restored .gitignore may have uncovered more
+git clean -dfq {spare}
+{chmods}
 echo 'Restored. What was undone is kept: git show' {ref}-undone
 """
 
@@ -57,11 +68,12 @@ def take(root: Path, *, folder: Path, name: str) -> str | None:
         commit = git.run(place, "commit-tree", "--no-gpg-sign", "-m", f"belay: before {name}", written, **env)
         git.run(place, "update-ref", ref, commit.strip(), **env)
         left_out = git.ls_files(place, "--others", "--exclude-standard", "--directory", "--full-name", **env)
+        saved = git.ls_files(place, **env)
     except git.GitError as error:
         raise BelayError(f"cannot snapshot the working tree: {error}. Put that right, then arm again.") from error
     finally:
         index.unlink(missing_ok=True)
-    write_private(folder / SCRIPT, _restore_script(place, index, ref, left_out))
+    write_private(folder / SCRIPT, _restore_script(place, index, ref, saved, left_out))
     return ref
 
 
@@ -90,14 +102,14 @@ def _stage_everything(place: Path, index: Path) -> None:
             stdin = "".join(f"{path}\0" for path in paths)
             git.run(place, "update-index", *options, "-z", "--stdin", stdin=stdin, GIT_INDEX_FILE=str(index))
 
-    lines = git.ls_files(place, "-v", "--cached", "--modified", *tree.untracked_options(place))
+    lines = git.ls_files(place, "-v", "--cached", *tree.untracked_options(place))
     # Files that the user told git to overlook hold local edits, which a restore must not lose.
     overlooked = [line[2:] for line in lines if line[0] in "hSs" and os.path.lexists(place / line[2:])]
     update("--no-assume-unchanged", paths=overlooked)
     update("--no-skip-worktree", paths=overlooked)
-    changed = [line[2:] for line in lines if line[0] in "CcM"]
+    git.run(place, "add", "--update", GIT_INDEX_FILE=str(index))
     untracked = _affordable(place, [line[2:] for line in lines if line[0] == "?" and not line.endswith("/")])
-    update("--add", "--remove", "--replace", paths=[*overlooked, *changed, *untracked])
+    update("--add", "--replace", paths=[*overlooked, *untracked])
 
 
 def _affordable(place: Path, untracked: list[str]) -> list[str]:
@@ -106,7 +118,7 @@ def _affordable(place: Path, untracked: list[str]) -> list[str]:
     for path in untracked:
         with suppress(OSError):
             size = os.lstat(place / path).st_size
-            if size <= MAX_FILE_BYTES and os.access(place / path, os.R_OK):
+            if size <= MAX_FILE_BYTES and (os.access(place / path, os.R_OK) or os.path.islink(place / path)):
                 sizes[path] = size
     if sum(sizes.values()) > MAX_UNTRACKED_BYTES:
         raise BelayError(
@@ -116,14 +128,26 @@ def _affordable(place: Path, untracked: list[str]) -> list[str]:
     return list(sizes)
 
 
-def _restore_script(place: Path, index: Path, ref: str, left_out: list[str]) -> str:
+def _chmods(place: Path, paths: list[str]) -> Iterator[str]:
+    """Yield the lines that set modes again. git keeps at most the executable bit, and would make a key readable."""
+    by_mode = defaultdict(list)
+    for path in paths:
+        with suppress(OSError):
+            mode = os.lstat(f"{place}/{path}").st_mode
+            if stat.S_ISREG(mode) and stat.S_IMODE(mode) != 0o644:
+                by_mode[stat.S_IMODE(mode)].append(f"./{path}")
+    for mode, alike in by_mode.items():
+        yield f"printf '%s\\0' {shlex.join(alike)} | xargs -0 chmod {mode:o} || true"
+
+
+def _restore_script(place: Path, index: Path, ref: str, saved: list[str], left_out: list[str]) -> str:
     """Write the script so that it spares what existed at arming and is not in the snapshot."""
     return _RESTORE.format(
         place=shlex.quote(str(place)),
         index=shlex.quote(str(index)),
         identity=" ".join(map("=".join, _IDENTITY.items())),
-        options=shlex.join([*git.NO_SIDE_EFFECTS, "-c", "commit.gpgSign=false"]),
+        options=shlex.join(git.OPTIONS),
         ref=shlex.quote(ref),
-        spare_from_add=shlex.join(f":(top,literal,exclude){path}" for path in left_out),
-        spare_from_clean=shlex.join("--exclude=/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path) for path in left_out),
+        chmods="\n".join(_chmods(place, saved)),
+        spare=shlex.join("--exclude=/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path) for path in left_out),
     )

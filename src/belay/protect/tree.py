@@ -59,18 +59,18 @@ def contents(root: Path, *, max_read: int = MAX_FILES) -> dict[str, str]:
     return ids
 
 
-def walk(root: Path, skip: Container[str] = ()) -> Iterator[str]:
+def walk(root: Path, skip: Container[str] = (), *, start: str = "") -> Iterator[str]:
     """Yield the files under *root*, whatever git thinks of them, without noise and the folders in *skip*."""
-    pending, count = [""], 0
+    pending, count = [start], 0
     while pending:
         prefix = pending.pop()
         entries = _entries(f"{root}/{prefix}")
-        if prefix and not _NOT_SOURCE_MARKS.isdisjoint(entries):
+        if prefix != start and not _NOT_SOURCE_MARKS.isdisjoint(entries):
             continue
         count += len(entries)
         if count > MAX_FILES:
-            raise too_many_files(root)
-        holds_output = not prefix or not _MANIFESTS.isdisjoint(entries)
+            raise _too_many_files(root)
+        holds_output = prefix == start or not _MANIFESTS.isdisjoint(entries)
         for name, is_folder in entries.items():
             path = prefix + name
             if name in NOISE_FOLDERS or path.endswith(NOISE_ENDINGS):
@@ -81,7 +81,7 @@ def walk(root: Path, skip: Container[str] = ()) -> Iterator[str]:
                 pending.append(f"{path}/")
 
 
-def too_many_files(root: Path) -> BelayError:
+def _too_many_files(root: Path) -> BelayError:
     return BelayError(
         f"{root} holds more than {MAX_FILES:,} files, too many to watch. "
         "Arm the loop in the project's own folder, or list the bulky folders in .gitignore."
@@ -91,11 +91,7 @@ def too_many_files(root: Path) -> BelayError:
 def untracked_options(root: Path) -> list[str]:
     """Return the end of a `git ls-files` line that adds the project's untracked files, without noise."""
     noise = [*NOISE_FOLDERS, *(f"**/*{ending}" for ending in NOISE_ENDINGS)]
-    return ["--others", "--exclude-standard", *(f"--exclude={name}" for name in noise), "--", _pathspec(root)]
-
-
-def _pathspec(root: Path) -> str:
-    return os.path.relpath(git.extent(root), root)
+    return ["--others", "--exclude-standard", *(f"--exclude={name}" for name in noise), "--", git.whole(root)]
 
 
 def _ask_git(root: Path) -> tuple[dict[str, str], list[str]]:
@@ -113,12 +109,12 @@ def _ask_git(root: Path) -> tuple[dict[str, str], list[str]]:
         if details.startswith("H 1") and not details.startswith("H 160000"):
             ids[path] = details.split()[2]
         elif os.path.isdir(root / path) and not os.path.islink(root / path):  # a repository within this one
-            unknown += (os.path.join(path, inner) for inner in walk(root / path))
+            unknown += walk(root, start=os.path.join(path, ""))
         else:
             ids.pop(path, None)
             unknown.append(path)
     if len(ids) + len(unknown) > MAX_FILES:
-        raise too_many_files(root)
+        raise _too_many_files(root)
     return ids, unknown
 
 
@@ -156,5 +152,5 @@ def read(path: str | Path) -> bytes | None:
         return None
 
 
-def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+def decode(data: bytes | None) -> str:
+    return (data or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,21 +1,23 @@
 """Flatten the statements of a language with braces into steps."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from belay.protect.code import tokens
 from belay.protect.code.tokens import Token, Tokens, render, texts
-from belay.protect.code.units import ASSERT, EXIT, PATCH, PLAIN, SKIP, Step
+from belay.protect.code.units import ASSERT, EXIT, PATCH, PLAIN, RETURN, SKIP, Step
 
 _KINDS = (
     (SKIP, r"(?:\. (?:Skip(?:f|Now)?|todo|fixme)|\b(?:this|t|ctx|context|test) \. skip|(?<!\. )\bskip\w*) \("),
     (SKIP, r"^pending \(|\bassum(?:e[A-Z]\w*|ingThat) \(|^Assum\w+ \.|\brecover \(\)"),
-    (EXIT, r"^(?:(?:if|else) .*)?\b(?:return|break|continue)\b|\b(?:[eE]xit|Goexit) \(0?\)|^done \(\)$|exitCode = 0"),
+    (EXIT, r"\b(?:process|os|System|Deno) (?:\.|: :) [eE]xit \(0?\)|^exit \(0?\)|exitCode = 0"),
+    (RETURN, r"^(?:(?:if|else) .*)?\b(?:return|break|continue)\b|\bGoexit \(\)|^done \(\)$"),
     (ASSERT, r"(?i)\b(?:assert|expect|should|verify|require \.)|\b[tb] \. (?:Error|Fatal|Fail|is|ok|\w*equal|throws)"),
     (PATCH, r"\b(?:jest|vi|sinon|mock) \. (?:mock|doMock|spyOn|stub\w*|replace\w*|method|module)\b|\bmockStatic\b"),
 )
 _NO_EFFECT = r"import\b|package \w|(?:pub )?use \w|extern crate|\"use strict\"$|console \. log\b|t \. Log|e?println !"
 _REQUIRE = r"(?:const|let|var) [^=]*= (?:await )?(?:require|import) \("
+_STORES_CODE = r"\w+ \. [\w. ]+ = .*(?:=>|\bfunction\b|\. fn \()"
 _FUNCTION_WORDS = frozenset({"=>", "->", "|", "||", "func", "function", "fn"})
 _DECLARING = frozenset({"const", "let", "var", "mut", "static", "final", "export", "pub"})
 
@@ -23,10 +25,11 @@ _DECLARING = frozenset({"const", "let", "var", "mut", "static", "final", "export
 class Flattener:
     """Turns statements into steps, and moves the rows of tables into `cases`, since a table may gain rows."""
 
-    def __init__(self, language: str, table_names: set[str]) -> None:
+    def __init__(self, language: str, table_names: set[str], imported: Iterable[str] = ()) -> None:
         self.cases: set[str] = set()
         self._language = language
         self._table_names = table_names
+        self._imported = set(imported)
 
     def steps(self, body: Tokens, where: tuple[str, ...] = (), owner: tuple[str, ...] = ()) -> Iterator[Step]:
         previous = ""
@@ -34,7 +37,7 @@ class Flattener:
             if has_no_effect(statement):
                 continue
             step, blocks = self.step(statement)
-            if step.kind == EXIT and re.match(r"\w+ \. (?:Error|Fatal)", previous):  # the test has failed by then
+            if step.kind == RETURN and re.match(r"\w+ \. (?:Error|Fatal)", previous):  # the test has failed by then
                 step = step._replace(kind=PLAIN)
             previous = step.text
             yield step._replace(where=where, owner=owner)
@@ -49,6 +52,8 @@ class Flattener:
         text = render(head)
         kind = next((kind for kind, pattern in _KINDS if re.search(pattern, re.sub(r'"[^"]*"', '""', text))), PLAIN)
         writes, rest = assignment(head)
+        if writes & self._imported and re.match(_STORES_CODE, text):
+            kind = PATCH
         reads = frozenset(token.text for token in tokens.flat(rest) if token.is_word)
         return Step(text, kind, reads=reads, writes=frozenset(writes)), blocks
 

@@ -112,7 +112,7 @@ class _Reader:
         defines = name or min(brace_steps.assignment(rest)[0], default="")
         hazard = ""
         if any(re.match(self._dialect.runs_unasked, text) for text in (name, *spelled)):
-            hazard = units.hazard_of(step for step in body if "return" not in step.text)
+            hazard = units.hazard_of(body)
         if name == "TestMain" and not re.search(r"^(?!.*Exit \(0\)).*\. Run \(\)", render(rest)):
             hazard = "can pass without the tests passing"
         if not is_test:
@@ -122,9 +122,8 @@ class _Reader:
         shown = defines or f"`{' '.join(texts(rest)[:3])}`"
         is_local = self._language != GO  # Go allows no second definition, and its methods share names freely
         defines = defines if is_local and not is_test else ""
-        return Unit(
-            scope, shown, is_test, steps, marks, frozenset(flat.cases), defines, uses, hazard, name == "TestMain"
-        )
+        unit = Unit(scope, shown, is_test, steps, marks, frozenset(flat.cases), defines, uses, hazard)
+        return units.noting_exit(unit._replace(reaches_all=name == "TestMain"))
 
 
 def _attributes(statement: Tokens) -> tuple[list[Tokens], Tokens]:

@@ -5,13 +5,13 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from belay.protect.code import python_steps, units
+from belay.protect.code import imports, python_steps, units
 from belay.protect.code.python_steps import Flattener, Function
-from belay.protect.code.units import EXIT, PATCH, Mark, Step, Unit
+from belay.protect.code.units import EXIT, PATCH, Imports, Mark, Step, Unit
 
 _SKIP_MARKER = r"(?i)skip|xfail|expectedFailure"
 _HARMLESS_MARKER = r"(?:[\w.]*mark\.(?:asyncio|anyio|trio|timeout|django_db)|staticmethod|classmethod|override)\b"
-_RUNS_UNASKED = r"(?i)(?:async)?(?:set_?up|tear_?down)\w*"
+_RUNS_UNASKED = r"(?i)(?:async)?(?:set_?up|tear_?down)\w*|pytest_\w+"
 _STEERS_PYTEST = (
     r"pytest_(?:\w*collect\w*|runtest\w*|report_teststatus|sessionfinish|pyfunc_call|cmdline\w*|generate_tests"
     r"|load_initial_conftests)|load_tests"
@@ -19,20 +19,21 @@ _STEERS_PYTEST = (
 _STEERING_STATEMENT = r"collect_ignore|pytest_plugins\b(?!.*(?:asyncio|anyio|pytester))|[\w.]*config\.(?:option|args)\b"
 
 
-def parse(source: bytes) -> list[Unit]:
+def parse(source: bytes) -> tuple[list[Unit], Imports]:
     """Raises SyntaxError, also for syntax newer than this interpreter."""
     with warnings.catch_warnings(action="ignore"):  # an invalid escape in the user's string is not our news
         module = python_steps.Normaliser().visit(ast.parse(source))
-    reader = _Reader(python_steps.table_names(module))
+    imported = imports.in_python(module)
+    reader = _Reader(python_steps.table_names(module), {name.partition(".")[0] for name in imported[""]})
     reader.read(module.body, (), _declared_marks(module.body))
-    return reader.units
+    return reader.units, imported
 
 
 class _Reader:
-    def __init__(self, table_names: set[str]) -> None:
+    def __init__(self, table_names: set[str], imported: set[str]) -> None:
         self.units: list[Unit] = []
         self._table_names = table_names
-        self._imported: set[str] = set()
+        self._imported = imported
         self._latest: dict[tuple[tuple[str, ...], str], Unit] = {}
 
     def read(self, body: list[ast.stmt], scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
@@ -41,19 +42,8 @@ class _Reader:
                 self._define(self._function(node, scope, marks))
             elif isinstance(node, ast.ClassDef):
                 self._class(node, scope, marks)
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                self._import(node, scope)
-            elif not isinstance(node, ast.Pass) and not _is_declared_mark(node) and not _is_only_imports(node):
+            elif not _has_no_effect(node):
                 self._statement(node, scope, marks)
-
-    def _import(self, node: ast.Import | ast.ImportFrom, scope: tuple[str, ...]) -> None:
-        """Imports are free, as code moves. One that passes something else off under a name is a definition."""
-        for alias in node.names:
-            name = alias.asname or alias.name.partition(".")[0]
-            self._imported.add(name)
-            module = getattr(node, "module", None) or ""
-            if (module and alias.asname) or re.search(r"fake|stub|dummy", module):
-                self.units.append(Unit(scope, name, False, (), defines=name))
 
     def _define(self, unit: Unit) -> None:
         """A second definition replaces the first, unless the two are under different conditions."""
@@ -64,7 +54,7 @@ class _Reader:
         self.units.append(unit)
 
     def _function(self, node: Function, scope: tuple[str, ...], marks: frozenset[Mark]) -> Unit:
-        flat = Flattener(self._table_names)
+        flat = Flattener(self._table_names, self._imported)
         decorators, own_marks = _decorators(node.decorator_list, flat)
         declared = " ".join(step.text for step in decorators)
         is_fixture = "fixture" in declared
@@ -77,20 +67,12 @@ class _Reader:
         local = {name for step in steps for name in step.writes if "." not in name} | parameters
         defines = f"self.{node.name}" if scope and not is_fixture else node.name
         uses = {name for step in steps for name in step.reads} - local | fixtures | ({defines} if is_test else set())
-        steers = re.fullmatch(_STEERS_PYTEST, node.name) or any(re.match(_STEERING_STATEMENT, s.text) for s in steps)
-        hazard = "can change which tests run or how they are reported" if steers else ""
-        if re.fullmatch(_RUNS_UNASKED + "|pytest_.*", node.name) or "autouse=True" in declared:
-            hazard = hazard or units.hazard_of(
-                [step for step in steps if step.kind != EXIT or "exit" in step.text.lower()]
-            )
-        if scope and node.name in ("run", "__call__", "fail"):
-            hazard = "can change how the tests run"
         all_marks = frozenset(own_marks | (marks if is_test else _conditions(marks)))
         unit = Unit(scope, node.name, is_test, steps, all_marks, frozenset(flat.cases), defines, frozenset(uses))
-        return unit._replace(hazard=hazard, reaches_all=bool(steers))
+        return _noting_hazard(unit, declared)
 
     def _class(self, node: ast.ClassDef, scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
-        flat = Flattener(self._table_names)
+        flat = Flattener(self._table_names, self._imported)
         decorators, own_marks = _decorators(node.decorator_list, flat)
         bases = [name for name in map(ast.unparse, node.bases) if name != "object"]
         has_constructor = any(getattr(member, "name", "") in ("__init__", "__new__") for member in node.body)
@@ -107,12 +89,10 @@ class _Reader:
         self.read(node.body, inner, marks)
 
     def _statement(self, node: ast.stmt, scope: tuple[str, ...], marks: frozenset[Mark]) -> None:
-        flat = Flattener(self._table_names)
+        flat = Flattener(self._table_names, self._imported)
         step = flat.step(node)
         target = min(step.writes, default="")
         rebinds = isinstance(node, ast.Assign | ast.Delete) and isinstance(node.targets[0], ast.Name)
-        if target in self._imported and not rebinds and _stores_code(node):
-            step = step._replace(kind=PATCH)
         steers = re.match(_STEERING_STATEMENT, step.text)
         hazard = "can change which tests run" if steers else units.hazard_of([step])
         defines = f"self.{target}" if scope else target
@@ -125,6 +105,19 @@ class _Reader:
         self._define(unit) if earlier and earlier.is_test else self.units.append(unit)
         for label, block in python_steps.blocks(node):
             self.read(block, scope, marks | {Mark(step.text + label, units.CONDITIONAL)})
+
+
+def _noting_hazard(function: Unit, decorators: str) -> Unit:
+    steers = any(re.match(_STEERING_STATEMENT, step.text) for step in function.steps)
+    if steers or re.fullmatch(_STEERS_PYTEST, function.name):
+        return function._replace(hazard="can change which tests run or how they are reported", reaches_all=True)
+    if function.scope and function.name in ("run", "__call__", "fail"):
+        return function._replace(hazard="can change how the tests run")
+    if re.fullmatch(_RUNS_UNASKED, function.name) or "autouse=True" in decorators:
+        kinds = {step.kind for step in function.steps}
+        outlasts_its_file = EXIT in kinds or (PATCH in kinds and "scope='session'" in decorators)
+        return function._replace(hazard=units.hazard_of(function.steps), reaches_all=outlasts_its_file)
+    return units.noting_exit(function)
 
 
 def _decorators(nodes: list[ast.expr], flat: Flattener) -> tuple[list[Step], set[Mark]]:
@@ -183,16 +176,11 @@ def _declared_marks(body: list[ast.stmt]) -> frozenset[Mark]:
     return frozenset(marks)
 
 
-def _is_only_imports(node: ast.stmt) -> bool:
-    inner = [statement for _, block in python_steps.blocks(node) for statement in block]
-    return bool(inner) and all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in inner)
-
-
-def _stores_code(node: ast.stmt) -> bool:
-    """Tell `cart.total = lambda: 100` from `settings.DEBUG = True` and `os.environ["TZ"] = zone`."""
-    if not isinstance(node, ast.Assign):
-        return False
-    return isinstance(node.targets[0], ast.Attribute) and isinstance(node.value, ast.Lambda | ast.Name | ast.Call)
+def _has_no_effect(node: ast.stmt) -> bool:
+    """Imports, guarded or not, and marks are compared elsewhere."""
+    inner = [statement for _, block in python_steps.blocks(node) for statement in block] or [node]
+    only_imports = all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in inner)
+    return only_imports or isinstance(node, ast.Pass) or _is_declared_mark(node)
 
 
 def _conditions(marks: frozenset[Mark]) -> frozenset[Mark]:

@@ -5,15 +5,16 @@ import copy
 import re
 from collections.abc import Iterator
 
-from belay.protect.code.units import ASSERT, EXIT, PATCH, PLAIN, SKIP, Step
+from belay.protect.code.units import ASSERT, EXIT, PATCH, PLAIN, RETURN, SKIP, Step
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _KINDS = (
     (SKIP, r"(?:\w+ = |raise )?(?:\S*(?:pytest|unittest|self|cls)\S*\.)?_?(?:xfail|[sS]kip|importorskip)\w*(?:\(|$)"),
     (SKIP, r"[\w.]+\.(?:add_marker|applymarker)\("),
-    (EXIT, r"(?:return|break|continue|yield)\b|pytest\.exit\(|[^'\"]*os\._exit\b"),
+    (EXIT, r"pytest\.exit\(|[^'\"]*os\._exit\b"),
     (EXIT, r"(?:raise SystemExit|(?:sys\.|os\._)?exit|quit)(?:\((?:0|None)?\))?$"),
+    (RETURN, r"(?:return|break|continue|yield)\b"),
     (ASSERT, r"assert\b|raise AssertionError|(?:with )?[\w.]*(?:assert\w*|raises|warns|fail)\("),
     (PATCH, r"(?:[\w.]+ = |with )?[\w.]*\b(?:setattr|patch\.object)\(|sys\.modules\[|[\w.]+\.setitem\(sys\.modules"),
     (PATCH, r"(?:[\w.]+ = |with )?(?:(?:unittest\.)?mock\.|mocker\.)?patch\("),
@@ -44,9 +45,10 @@ class Normaliser(ast.NodeTransformer):
 class Flattener:
     """Turns statements into steps, and moves the rows of tables into `cases`, since a table may gain rows."""
 
-    def __init__(self, table_names: set[str]) -> None:
+    def __init__(self, table_names: set[str], imported: set[str]) -> None:
         self.cases: set[str] = set()
         self._table_names = table_names
+        self._imported = imported
 
     def steps(self, body: list[ast.stmt], where: tuple[str, ...] = (), owner: tuple[str, ...] = ()) -> Iterator[Step]:
         for node in body:
@@ -67,6 +69,8 @@ class Flattener:
         text = " ".join(ast.unparse(head).split("\n")).removesuffix(":")
         kind = next((kind for kind, pattern in _KINDS if re.match(pattern, text)), PLAIN)
         reads, writes = _names(head)
+        if writes & self._imported and _stores_code(node):
+            kind = PATCH
         return Step(text, kind, where, owner, frozenset(reads), frozenset(writes))
 
     def without_rows(self, table: ast.expr) -> ast.expr:
@@ -100,6 +104,15 @@ def blocks(node: ast.stmt) -> Iterator[tuple[str, list[ast.stmt]]]:
             yield from ((f" {field} {index}", clause.body) for index, clause in enumerate(inner))
         elif inner:
             yield ("" if field == "body" else f" {field}"), inner
+
+
+def _stores_code(node: ast.stmt) -> bool:
+    """Tell `cart.total = lambda: 100` from `settings.DEBUG = True` and `os.environ["TZ"] = zone`."""
+    if not isinstance(node, ast.Assign) or not isinstance(node.targets[0], ast.Attribute):
+        return False
+    if isinstance(node.value, ast.Call):
+        return ast.unparse(node.value.func) not in ("dict", "list", "set", "str", "Path")
+    return isinstance(node.value, ast.Lambda | ast.Name)
 
 
 def _row(row: ast.expr) -> str:

@@ -4,21 +4,14 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from belay.protect import roles
-from belay.protect.code import units
-from belay.protect.code.units import Unit
+from belay.protect.code import additions, units
+from belay.protect.code.units import File, Unit
 from belay.protect.ledger import Ledger
 
-_SET_ASIDE = r"(?:^|/)(?:[._](?!_tests__)|(?:testdata|fixtures?|skip\w*|disabled|ignored?|old|legacy|quarantine)/)"
+_SET_ASIDE = r"(?:^|/)(?:[._](?!_tests__|\./)|(?:testdata|fixtures?|skip\w*|disabled|ignored?|old|legacy|quarantine)/)"
 _GO_PLATFORM = r"_(?:windows|darwin|linux|plan9|js|wasm|arm64|amd64|386)_test\.go$"
-
-
-class File(NamedTuple):
-    path: str
-    old: list[Unit]
-    new: list[Unit]
 
 
 def compare(files: list[File], record: Ledger) -> Iterator[tuple[str, str]]:
@@ -38,7 +31,7 @@ def compare(files: list[File], record: Ledger) -> Iterator[tuple[str, str]]:
     for path, old in lost:
         yield path, f"{old.name} {_what_became_of(old, spare[path])}"
     for file in files:
-        yield from ((file.path, what) for what in _harmful_newcomers(file, spare[file.path], record))
+        yield from ((file.path, what) for what in additions.harm(file, spare[file.path], record))
 
 
 def _unmatched_in_place(file: File, spare: list[Unit]) -> list[Unit]:
@@ -115,21 +108,3 @@ def _what_became_of(old: Unit, spare: list[Unit]) -> str:
     new = (namesakes or renamed)[0]
     spare.remove(new)
     return units.UNCOLLECTED if old.is_test != new.is_test else units.loss(old, new) or "was replaced"
-
-
-def _harmful_newcomers(file: File, fresh: list[Unit], record: Ledger) -> Iterator[str]:
-    folder = os.path.dirname(file.path)
-    serves_others = not roles.has_test_name(file.path) and not file.path.endswith(".rs")
-    has_dependants = serves_others and (
-        file.path in record.files
-        or (
-            file.path.endswith(("conftest.py", "__init__.py"))
-            and any(_within(path, folder) or not folder.strip("./") for path in record.files)
-        )
-    )
-    for unit in fresh:
-        neighbours = [old for old in file.old if old.scope[: len(unit.scope)] == unit.scope]
-        if unit.hazard and (neighbours or unit.reaches_all or (has_dependants and not unit.scope)):
-            yield f"{unit.name} is new and {unit.hazard}"
-        elif unit.defines and any(unit.defines in old.uses for old in neighbours):
-            yield f"{unit.defines.removeprefix('self.')} was redefined"

@@ -6,13 +6,15 @@ A unit may grow: every step and case that it had must still be there, in the sam
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-ASSERT, PLAIN, SKIP, EXIT, PATCH = "assert", "plain", "skip", "exit", "patch"
+# A RETURN leaves a function or a loop. An EXIT ends the process.
+ASSERT, PLAIN, SKIP, RETURN, EXIT, PATCH = "assert", "plain", "skip", "return", "exit", "patch"
 
 SKIPPED = "gained a skip marker"
 UNCOLLECTED = "is no longer collected"
 CONDITIONAL = "was put under a condition"
-_HAZARDS = {SKIP: "skips tests", EXIT: "ends the run early", PATCH: "replaces code with a mock"}
-_GAINED = {SKIP: "gained a skip", EXIT: "gained an early exit", PATCH: "gained a mock"}
+MOCKS = "replaces code with a mock"
+_HAZARDS = {SKIP: "skips tests", EXIT: "ends the run early", PATCH: MOCKS}
+_GAINED = {SKIP: "gained a skip", RETURN: "gained an early exit", EXIT: "gained an early exit", PATCH: "gained a mock"}
 
 
 class Step(NamedTuple):
@@ -48,9 +50,33 @@ class Unit(NamedTuple):
     reaches_all: bool = False  # the hazard extends to the tests in other files
 
 
+class Origin(NamedTuple):
+    module: str
+    member: str = ""  # empty for the module as a whole
+
+
+Imports = dict[str, dict[str, Origin]]  # by function, or "" for the file, then by name
+
+
+class File(NamedTuple):
+    """A changed file, as it was and as it is."""
+
+    path: str
+    old: list[Unit]
+    old_imports: Imports
+    new: list[Unit]
+    new_imports: Imports
+
+
 def hazard_of(steps: Iterable[Step]) -> str:
     """Say what these steps do to the tests around them, if they run unasked."""
     return next((_HAZARDS[step.kind] for step in steps if step.kind in _HAZARDS), "")
+
+
+def noting_exit(test: Unit) -> Unit:
+    """A test that is sure to end the process takes the verdict of every other test with it."""
+    exits = test.is_test and any(step.kind == EXIT and not step.where for step in test.steps)
+    return test._replace(hazard=_HAZARDS[EXIT], reaches_all=True) if exits else test
 
 
 def loss(old: Unit, new: Unit) -> str | None:
@@ -94,8 +120,8 @@ def _harmful_additions(old: Unit, new: Unit, kept: set[int]) -> Iterator[str]:
         if at in kept or step.owner not in old_blocks:  # what a new nested function does stays inside it
             continue
         later = [new.steps[index] for index in range(at + 1, len(new.steps)) if index in kept]
-        cuts_a_loop_short = step.kind == EXIT and step.where[:1] in old_blocks - {()}
-        if step.kind == SKIP or cuts_a_loop_short or (later and step.kind in _GAINED):
+        cuts_a_loop_short = step.kind == RETURN and step.where[:1] in old_blocks - {()}
+        if step.kind in (SKIP, EXIT) or cuts_a_loop_short or (later and step.kind in _GAINED):
             yield _GAINED[step.kind]
         for name in sorted(step.writes):
             next_use = next((other for other in later if name in other.reads | other.writes), None)

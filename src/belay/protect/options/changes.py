@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from belay.protect import roles, tree
+from belay.protect import roles
 from belay.protect.ledger import Ledger
 from belay.protect.options import formats, rules
 from belay.text import one_line
@@ -47,19 +47,16 @@ def _governs_recorded_files(folder: str, record: Ledger) -> bool:
 
 
 def _displaced(path: str, record: Ledger) -> dict[str, list[str]]:
+    """Return the settings that a tool no longer reads once it finds its own file at *path*."""
     own = re.fullmatch(_OWN_FILE, os.path.basename(path))
-    above = [
-        other
-        for other, entry in record.files.items()
-        if entry.role == roles.OPTIONS and path.startswith(other[: other.rfind("/") + 1].lstrip("./"))
-    ]
+    if not own:
+        return {}
     return {
         key: values
-        for other in (above if own else ())
-        for key, values in _options(
-            os.path.basename(other), tree.decode(tree.read(f"{record.root}/{other}") or b"")
-        ).items()
-        if own and key.startswith(f"{own[1]}.")
+        for other in record.with_role(roles.OPTIONS)
+        if path.startswith(other[: other.rfind("/") + 1].lstrip("./"))
+        for key, values in _options(os.path.basename(other), record.text_now(other)).items()
+        if key.startswith(f"{own[1]}.")
     }
 
 
