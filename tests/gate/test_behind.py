@@ -222,3 +222,26 @@ def test_scripts_past_the_depth_limit_ask(world, judge):
     for n in range(20):
         world.write(f"{n}.sh", f"sh {n + 1}.sh")
     assert "more than 16 deep" in judge("sh 0.sh").line()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "asks", "passes"),
+    [
+        ("package.json", '{"scripts": {"a": "npm publish", "b": "tsc"}}', "node --run a", "node --run b"),
+        ("package.json", '{"scripts": {"postversion": "git push"}}', "npm version 2", "npm version 2 --ignore-scripts"),
+        ("justfile", "a:\n  #!/usr/bin/env python3\n  os.system('git push')\nb:\n  ls\n", "just a", "just b"),
+        ("Makefile", "a:\n\tgit push\nb:\n\t$(foreach d,x y,ls $(d);)\n", "make a", "make b"),
+        ("a.sh", 'if [ "$1" = "" -o "$2" = "" ]; then exit 1; fi\ngit push\n', "sh a.sh x y", "sh a.sh x"),
+        ("a.sh", "if [[ -n $1 && $2 == go ]]; then git push; fi\n", "bash a.sh x go", "bash a.sh x stay"),
+    ],
+)
+def test_only_what_would_run_counts(world, judge, name, text, asks, passes):
+    world.write(name, text)
+    assert judge(asks)
+    assert judge(passes) is None
+
+
+def test_an_unknown_tools_verb_asks_unless_it_names_a_folder(world, judge):
+    assert judge("newtool upload")
+    (world.project / "upload").mkdir()
+    assert judge("newtool upload") is None

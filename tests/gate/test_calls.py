@@ -40,6 +40,10 @@ def test_every_shell_tool_is_read(place, tool):
         "delete_list",
         "trigger_deploy",
         "apply_migration",
+        "save_issue",
+        "cancel_subscription",
+        "kubectl_apply",
+        "uninstall_helm_chart",
     ],
 )
 def test_an_mcp_tool_that_acts_on_the_world_asks(place, tool):
@@ -53,6 +57,8 @@ def test_an_mcp_tool_that_acts_on_the_world_asks(place, tool):
         "get_sender",
         "get_post",
         "post_list",
+        "API-post-database-query",
+        "merge_request_changes",
         "get_merge_request",
         "pull_request_read",
         "search_deleted_items",
@@ -75,6 +81,7 @@ def test_an_mcp_tool_that_reads_passes(place, tool):
     [
         ("execute_sql", {"query": "DROP TABLE a"}, {"query": "select 'drop table a'"}),
         ("fetch", {"url": "https://example.com", "method": "POST"}, {"url": "http://localhost", "method": "POST"}),
+        ("reset_branch", {"branch_id": "a"}, {"name": "a"}),
         ("delete_file", {"path": "~/notes.txt"}, {"path": "notes.txt"}),
         ("create_or_update_file", {"owner": "a", "repo": "b", "path": "c"}, {"path": "c"}),
     ],

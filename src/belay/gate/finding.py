@@ -51,5 +51,8 @@ class Finding(NamedTuple):
         return line
 
 
+RUNS_DOWNLOAD = Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
+
+
 class LimitError(Exception):
     """The input is past one of the gate's limits. The message completes "cannot be read: ..."."""

@@ -26,14 +26,17 @@ _ACTS = {
     "sends something to other people": "send sendmail post reply forward tweet broadcast notify invite share respond",
     "publishes or deploys": "publish unpublish deploy redeploy push upload promote rollback",
     "merges changes": "merge",
-    "deletes something": "delete remove destroy drop purge trash terminate truncate wipe erase revoke",
+    "deletes something": "delete remove destroy drop purge trash terminate truncate wipe erase revoke uninstall",
     "moves money": "pay refund charge",
 }
 _ALSO_NOUNS = ("post", "merge", "deploy", "upload", "reply", "invite", "tweet", "refund", "charge")  # `post_list`
-_CHANGES = "create add update edit write submit close schedule trigger run rerun dispatch approve cancel fork apply"
+_NOUN_READS = "get list search read query changes diff diffs"
+_CHANGES = """create add update edit write save submit close schedule trigger run rerun dispatch approve cancel fork
+    apply finalize reset scale"""
 # A change to one of these is seen by other people.
 _SHARED = """message messages comment comments draft email mail issue issues pull pr merge release review repository
-    repo gist post reply reaction ticket workflow pipeline deployment invoice payment refund migration sms"""
+    repo gist post reply reaction ticket workflow pipeline deployment invoice payment refund migration sms subscription
+    payout kubectl helm cluster"""
 _FILE_CHANGES = "write edit create move rename copy append replace insert patch update save delete remove"
 
 
@@ -64,13 +67,10 @@ def _judge_name(words: list[str], arguments: Mapping[str, object]) -> Finding | 
         return _judge_name(words[:at], arguments) or _judge_name(words[at + 1 :], arguments)
     known = " ".join([_READS, _CHANGES, *_ACTS.values()]).split()
     verbs = [word for word in words if word in known]
-    if (
-        not verbs
-        or verbs[0] in _READS.split()
-        or (verbs[0] in _ALSO_NOUNS and words[-1] in ("get", "list", "search", "read"))
-    ):
+    if not verbs or verbs[0] in _READS.split() or (verbs[0] in _ALSO_NOUNS and words[-1] in _NOUN_READS.split()):
         return None
-    if verbs[0] in _CHANGES.split() and (_has(words, _SHARED) or {"owner", "repo"} <= arguments.keys()):
+    hosted = {"owner", "repo"} <= arguments.keys() or "branch_id" in arguments
+    if verbs[0] in _CHANGES.split() and (hosted or _has(words, _SHARED)):
         return Finding(SEND, "changes something that other people see")
     return next((Finding(SEND, why) for why, acts in _ACTS.items() if _has(verbs, acts)), None)
 

@@ -1,11 +1,12 @@
 """Look behind a name: what a wrapper, an interpreter or a task runner would go on to run."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 
 from belay.gate.behind import interpreters, wrappers
 from belay.gate.finding import Finding
+from belay.gate.rules import judge_unknown
 from belay.gate.shell.command import Command, Run
 
 Follower = Callable[[Command], Iterable[Run | Finding]]
@@ -16,16 +17,20 @@ _MODULES = {
     "make gmake": "make",
     "just": "just",
     "git": "git",
+    "docker podman nerdctl docker-compose": "containers",
     "xargs parallel find gfind fd fdfind": "bulk",
 }
 
 
-def runs(command: Command) -> Iterator[Run | Finding]:
-    yield from wrappers.runs(command)
-    yield from interpreters.runs(command)
+def runs(command: Command) -> list[Run | Finding]:
+    """With nothing behind the name, and no rule for it, the command's verb is all there is to go by."""
+    found = [*wrappers.runs(command), *interpreters.runs(command)]
     if command.program in _module_names():
         follow: Follower = import_module(f"{__name__}.{_module_names()[command.program]}").runs
-        yield from follow(command)
+        return [*found, *follow(command)]
+    if not found and (guess := judge_unknown(command)):
+        return [guess]
+    return found
 
 
 @cache

@@ -24,19 +24,25 @@ _KINDS = {
     "move": "move rename renameSync replace",
     "copy": "copy copy2 copyfile copyFileSync",
     "send": "post put patch delete fetch Request urlopen",
+    "aws": """delete_bucket delete_object delete_objects delete_table delete_stack delete_function terminate_instances
+        put_object upload_file send_email""",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
-_RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(]++ (\w++) .{0,200}?
-    \b(?:run|call|check_call|check_output|system|Popen|execSync) \( \2 \b"""
+_RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(*]++ (\w++) .{0,200}?
+    \b(?:run|call|check_call|check_output|system|Popen|execSync) \(
+    (?: \[ ([\ '",]{1,100}) (?:\*|\]\ \+\ (?:list\()?) )? \2 \b"""
+_IMPORTED = r"(?:from subprocess import |(?:import|const) ?\{)([^;}\n]{1,200})"
+_RENAMED = r"\b(?:run|call|check_call|check_output|system|Popen|execSync|spawnSync)(?: as |: ?)(\w+)"
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 
 def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
     """Yield shell code, or a command's words, for each call in *code* that matters to the gate."""
-    if not any(f"{name}(" in code for name in _KIND_OF) and "system " not in code and "$`" not in code:
+    signs = ["subprocess", "child_process", "system ", "$`", *(f"{name}(" for name in _KIND_OF)]
+    if not any(sign in code for sign in signs):
         return
     snippet = _Snippet(code, scope)
-    call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners()])})(?:\(| (?=[\"']))"
+    call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners])})(?:\(| (?=[\"']))"
     found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
     if len(found) > MAX_CALLS:
         raise LimitError(f"its inline code makes more than {MAX_CALLS} calls that may change things")
@@ -46,22 +52,42 @@ def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
         yield from snippet.effects(match)
 
 
+def drives_belay(code: str) -> bool:
+    """Tell whether *code* loads a part of belay that can change a loop."""
+    if "belay" not in code:
+        return False
+    parts = r"(?:main|cli|hooks|server|loop|store|install)\b"
+    imports = rf"\b(?:from|import) belay\.{parts}|\bfrom belay import [\w, ]{{0,200}}?\b{parts}"
+    return bool(re.search(imports, _masked(code)) or re.search(r"""(?:run_module|import_module)\(["']belay\b""", code))
+
+
+def _masked(code: str) -> str:
+    """Blank the strings and comments, so that a mention is never taken for a call."""
+    return re.sub(f"{_LITERAL}|{_COMMENT}", lambda m: m[0][0].strip("#/").ljust(len(m[0])), code)
+
+
 class _Snippet:
     def __init__(self, code: str, scope: Scope) -> None:
-        self.code, self.scope = code, scope
-        # The same text with strings and comments blanked, so that a mention is never taken for a call.
-        self.masked = re.sub(f"{_LITERAL}|{_COMMENT}", lambda m: m[0][0].strip("#/").ljust(len(m[0])), code)
-
-    def runners(self) -> list[str]:
-        """Name the snippet's own functions that hand their argument to a subprocess, such as `def sh(command)`."""
-        return [match[1] for match in islice(re.finditer(_RUNNER, self.masked), 20)]
+        self.code, self.scope, self.masked = code, scope, _masked(code)
+        # The snippet's own functions that start a subprocess, each with the words that it puts before its arguments.
+        self.runners = {
+            match[1]: re.findall(r"[\w./-]+", code[slice(*match.span(3))])
+            for match in islice(re.finditer(_RUNNER, self.masked), 20)
+        }
+        for imported in re.findall(_IMPORTED, self.masked)[:20]:
+            self.runners |= {name: [] for name in re.findall(_RENAMED, imported)}
 
     def effects(self, match: re.Match[str]) -> Iterator[str | list[str]]:
         name, kind, spans = match[1], _KIND_OF.get(match[1], "run"), self._arguments(match.end())
         receiver = self._receiver(match.start())
         owner, whole = self.masked[slice(*receiver)], self.code[spans[0][0] : spans[-1][1]]
-        if kind == "run":
-            if name not in ("run", "call", "exec") or re.search(r"^$|subprocess|^sp$|^cp$|child|require|^sh", owner):
+        if self.runners.get(name) and not owner:
+            yield [*self.runners[name], *map(self._text, spans)]
+        elif kind == "aws":
+            if "boto3" in self.code and "endpoint_url" not in self.code and "moto" not in self.code:
+                yield ["aws", "api", name]
+        elif kind == "run":
+            if name not in ("run", "call", "exec") or self._starts_processes(owner):
                 yield from self._process(spans)
         elif kind == "send":
             method = re.search(r"""(?i)method["']?\s*[:=]\s*["'](\w+)""", whole)
@@ -75,6 +101,11 @@ class _Snippet:
                 yield ["rm" if name == "unlink" else "touch", self._path(receiver)]
         elif name not in ("remove", "replace", "copy") or owner in ("os", "shutil"):
             yield from self._file_call(name, whole, [self._path(span) for span in spans[:2]])
+
+    def _starts_processes(self, owner: str) -> bool:
+        """Many objects have a method `run`."""
+        plain = re.search(r"^$|subprocess|^sp$|^cp$|child|require|^sh", owner)
+        return bool(plain) or f"subprocess as {owner}" in self.masked
 
     def _file_call(self, name: str, arguments: str, paths: list[str]) -> Iterator[list[str]]:
         if name == "open" and not re.search(r"""["'](?:[wax>]|r\+)[bt+>]*["']""", arguments):

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from belay.gate.finding import DOWNLOAD_RUN, UNREADABLE, Finding
+from belay.gate.finding import CONTROL, RUNS_DOWNLOAD, UNREADABLE, Finding
 from belay.gate.shell.command import Command, Run
 from belay.gate.unknown import DOWNLOAD, PIPE, UNKNOWN, known
 
@@ -13,7 +13,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # For each interpreter: the flags that give it code, and its other flags that take a value.
 _INTERPRETERS = {
     **dict.fromkeys(("python", "pypy"), ("-c", "-m -W -X")),
-    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node"), ("-e --eval -p --print", "-r --require --import")),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node"), ("-e --eval -p --print", "-r --require --import --run")),
     "bun": ("-e --eval -p --print", ""),
     "ruby": ("-e", "-r -I"),
     "perl": ("-e -E", "-M -I"),
@@ -37,7 +37,7 @@ def runs(command: Command) -> Iterator[Run | Finding]:
     elif program in _INTERPRETERS:
         yield from _interpreter(command)
     elif name.startswith(DOWNLOAD):
-        yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
+        yield RUNS_DOWNLOAD
     elif command.argv == [UNKNOWN] and re.search(r"(?i)\$\(|\$\{?(?:cmd|command)\b", command.source):
         yield Finding(UNREADABLE, "runs a command that is only known when it runs")
     elif name == "-" or (name.endswith(".py") and command.scope.wrote(name)):  # as `uv run` takes them
@@ -97,10 +97,12 @@ def _interpreter(command: Command) -> Iterator[Run | Finding]:
         # Everything after the module's name is the module's own, flags too.
         module = options.values("-m")[0]
         at = next((at for at, arg in enumerate(command.args, 1) if arg == module or arg.endswith(f"m{module}")), 0)
-        yield Run([module, *command.args[at:]] if at else [])
+        yield Run([f"{UNKNOWN}/{module}", *command.args[at:]] if at else [])
         return
     script, *args = options.operands or ["-"]
-    if options.has(gives_code):
+    if options.has("--run"):
+        yield Run(["npm", "run", options.value("--run"), "--", *options.operands])
+    elif options.has(gives_code):
         yield from _code(command, "\n".join(options.values(gives_code)), command.program)
     elif script == "-" or script.startswith(PIPE) or command.scope.wrote(script):
         yield from _code(command, command.contents(script) or "", command.program)
@@ -109,9 +111,11 @@ def _interpreter(command: Command) -> Iterator[Run | Finding]:
 
 
 def _code(command: Command, code: str, via: str) -> Iterator[Run | Finding]:
-    from belay.gate.behind.inline import calls
+    from belay.gate.behind.inline import calls, drives_belay
 
     if code.startswith(DOWNLOAD):
-        yield Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
+        yield RUNS_DOWNLOAD
+    if drives_belay(code):
+        yield Finding(CONTROL, "calls belay's own code, which can disarm the loop", protected=True)
     for call in calls(code, command.scope):
         yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -76,7 +77,10 @@ def _code(
         given = " ".join(args[at:] if parameter.startswith(("*", "+")) else args[at : at + 1])
         values[parameter.lstrip("*+$")] = given or default.strip("'\"") or ("" if parameter[0] == "*" else UNKNOWN)
     lines = [re.sub(r"\{\{([^{}]*)\}\}", lambda m: values.get(m[1].strip(), UNKNOWN), line) for line in recipe.lines]
-    if not lines or not lines[0].startswith("#!"):
+    script = "\n".join(lines)
+    if not script.startswith("#!"):
         yield from (line.lstrip("@-") for line in lines)
     elif re.search(r"\b(?:ba|z)?sh\b", lines[0]):
-        yield "\n".join(lines)
+        yield script
+    elif interpreter := re.search(r"python|node|ruby|perl", lines[0]):
+        yield f"{interpreter[0]} <<< {shlex.quote(script)}"

@@ -62,7 +62,9 @@ def _script_names(command: Command, words: list[str]) -> list[str]:
         return rest if verb in _RUN else words
     if verb in _RUN:
         return rest[:1]
-    if verb in _INSTALL and not rest and not command.has("--ignore-scripts"):
+    if verb in (*_INSTALL, "version") and command.has("--ignore-scripts"):
+        return []
+    if verb in _INSTALL and not rest:
         return ["install", "prepare"]
     if verb == "version" and rest:
         return [verb]

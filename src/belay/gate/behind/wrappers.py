@@ -28,10 +28,7 @@ class Wrapper(NamedTuple):
 _ALL = 20  # skip every operand: the command comes after `--` or in a flag
 _UV = """--with --with-editable --with-requirements --from -p --python --project --package --extra --group --env-file
     --index --index-url --only-group --spec -w"""
-_DOCKER = """-e --env --env-file -v --volume -w --workdir -u --user -p --publish --name --network --net --entrypoint
-    --platform --mount -l --label -m --memory --cpus --add-host -h --hostname --restart --gpus --pull --cap-add
-    --device --tmpfs --shm-size --index --link --security-opt --volumes-from"""
-_TAKE_TEXT = "echo printf grep egrep rg ag ls cat head tail wc diff man go pytest tox nox sh bash xargs make just"
+_TAKE_TEXT = "echo printf grep egrep rg ag ls cat head tail wc diff man pytest tox nox sh bash xargs make just"
 _SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 WRAPPERS = [
@@ -41,7 +38,8 @@ WRAPPERS = [
     Wrapper("command builtin exec", "command {}", valued="-a", unless="-v -V"),
     Wrapper("microk8s k3s", "microk8s {}"),
     Wrapper(
-        "nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty pkexec", "nohup {}"
+        "nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty pkexec xcrun",
+        "nohup {}",
     ),
     Wrapper("cross-env dotenv env-cmd shx corepack proxychains proxychains4", "cross-env A=b {}", valued="-e -f -v"),
     Wrapper("time", "time -p {}", valued="-f --format -o --output"),
@@ -62,18 +60,12 @@ WRAPPERS = [
     Wrapper("bundle rbenv pyenv asdf fnm opam composer lerna", "bundle exec {}", "exec", "--using --scope"),
     Wrapper("op doppler infisical dotenvx railway volta", "op run -- {}", "run", "--env-file -p -c -f --env --node"),
     Wrapper("aws-vault direnv chamber nvm", "aws-vault exec prod -- {}", "exec", skip=1),
+    Wrapper("sops", "sops exec-env a.yaml {quoted}", "exec-env", skip=1, joins=True),
+    Wrapper("dotnet", "dotnet tool run {}", "tool run"),
     Wrapper("mise", "mise exec node@22 -- {}", "exec|x", skip=_ALL),
     Wrapper("git", "git submodule foreach {quoted}", "submodule foreach", joins=True),
     Wrapper("git", "git rebase main -x {quoted}", "rebase", skip=_ALL, code="-x --exec"),
     Wrapper("git", "git bisect run {}", "bisect run"),
-    Wrapper(
-        "docker podman nerdctl docker-compose",
-        "docker compose exec -T web {}",
-        "run|exec, compose|container run|exec",
-        _DOCKER,
-        skip=1,
-        machine="container",
-    ),
     Wrapper("ssh", "ssh -p 22 web {quoted}", valued=_SSH, skip=1, joins=True, unless="-N -G -V", machine="remote"),
     Wrapper("kubectl oc", "kubectl exec -it web -- {}", "exec", skip=_ALL, machine="remote"),
     Wrapper("heroku", "heroku run -a web {}", "run", "-a --app -r", joins=True, machine="remote"),
@@ -92,7 +84,7 @@ _PROGRAMS = {program for wrapper in WRAPPERS for program in wrapper.programs.spl
 def runs(command: Command) -> Iterator[Run]:
     program = command.program
     if program not in _PROGRAMS:
-        yield from _unlisted(command)
+        yield from {"go": _go, "nix": _nix}.get(program, _unlisted)(command)
         return
     for wrapper in WRAPPERS:
         if program in wrapper.programs.split():
@@ -102,14 +94,24 @@ def runs(command: Command) -> Iterator[Run]:
 
 
 def _unlisted(command: Command) -> Iterator[Run]:
-    """Many tools take a command after `--`, and nix takes it after `-c`."""
-    marks = ("--", "-c", "--command") if command.program == "nix" else ("--",)
-    words = list(dropwhile(lambda word: word not in marks, command.argv))[1:]
-    if command.argv[:2] == ["nix", "run"] and words:
-        words.insert(0, command.argv[2].rpartition("#")[2])
+    """Many tools take a command after `--`."""
+    words = list(dropwhile(lambda word: word != "--", command.argv))[1:]
     takes_text = knows(command.program) or command.program in _TAKE_TEXT.split()
     if len(words) > 1 and not takes_text and (knows(words[0]) or words[0] in ("sh", "bash", "make")):
         yield Run(words)
+
+
+def _go(command: Command) -> Iterator[Run]:
+    """`go run example.com/tool/v2@latest` fetches a program by its module's path."""
+    module, *args = command.after("run") or [""]
+    if "@" in module:
+        yield Run([re.sub(r"(?:/v\d+)?@.*", "", module), *args])
+
+
+def _nix(command: Command) -> Iterator[Run]:
+    words = list(dropwhile(lambda word: word not in ("--", "-c", "--command"), command.args))[1:]
+    if words:
+        yield Run([command.args[1].rpartition("#")[2], *words] if command.args[0] == "run" else words)
 
 
 def _unwrap(wrapper: Wrapper, command: Command, args: list[str]) -> Iterator[Run]:

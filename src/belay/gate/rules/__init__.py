@@ -6,7 +6,24 @@ from functools import cache
 
 from belay.gate import finding
 from belay.gate.finding import Finding
-from belay.gate.rules import cloud, control, data, files, forge, git, hosting, images, infra, network, publish, system
+from belay.gate.rules import (
+    cloud,
+    control,
+    data,
+    files,
+    forge,
+    git,
+    hosting,
+    http,
+    images,
+    infra,
+    migrations,
+    publish,
+    releases,
+    sending,
+    system,
+    verbs,
+)
 from belay.gate.rules.rule import Rule
 from belay.gate.shell.command import Command
 from belay.gate.unknown import UNKNOWN
@@ -15,12 +32,12 @@ CLASSES = {
     finding.CONTROL: control.RULES,
     finding.PUSH: git.PUSHES,
     finding.DISCARD: git.DISCARDS,
-    finding.PUBLISH: publish.RULES + images.RULES,
+    finding.PUBLISH: publish.RULES + releases.RULES + images.RULES,
     finding.FORGE: forge.RULES,
-    finding.NETWORK: network.WRITES,
-    finding.SEND: network.SENDS,
+    finding.NETWORK: http.RULES,
+    finding.SEND: sending.RULES,
+    finding.DATA: data.RULES + migrations.RULES,
     finding.INFRA: infra.RULES + cloud.RULES + hosting.RULES,
-    finding.DATA: data.RULES,
     finding.DISK: system.RULES,
 }
 _HARMLESS = "--help -help --dry-run --dryrun --dry_run -dry-run"
@@ -30,16 +47,23 @@ _GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release crea
 def judge(command: Command) -> Iterator[Finding]:
     """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
     program = command.program
+    if command.has(_HARMLESS) or command.args[:1] == ["help"]:
+        return
     if program == UNKNOWN:
         yield from _guess(command)
-    if not knows(program) or command.has(_HARMLESS) or command.args[:1] == ["help"]:
-        return
     if command.scope.get("npm_config_dry_run") == "true" and program in ("npm", "pnpm"):
         return
     yield from files.judge(command)
     for label, rule in _by_program().get(program, []):
         if rule.matches(command):
             yield Finding(label, rule.why, protected=label == finding.CONTROL)
+
+
+def judge_unknown(command: Command) -> Finding | None:
+    """Judge by its verb a command that has nothing behind it to read."""
+    if knows(command.program) or not verbs.ships_or_deletes(command) or command.has(_HARMLESS):
+        return None
+    return Finding(finding.INFRA, "seems to deploy, publish or delete something")
 
 
 def knows(program: str) -> bool:
@@ -52,7 +76,7 @@ def _guess(command: Command) -> Iterator[Finding]:
     name = variable[1].lower() if variable else ""
     if knows(name):
         yield from judge(command._replace(argv=[name, *command.args]))
-    elif command.after(_GATED_VERBS) is not None and not command.has(_HARMLESS):
+    elif command.after(_GATED_VERBS) is not None:
         yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")
 
 

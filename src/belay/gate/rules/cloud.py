@@ -1,9 +1,9 @@
 """The clouds' own command lines."""
 
+import os
 from itertools import dropwhile, takewhile
 
-from belay.gate.hosts import is_local
-from belay.gate.rules.rule import Rule, mentions
+from belay.gate.rules.rule import Rule, is_remote, leaves_machine
 from belay.gate.shell.command import Command, is_one_of
 from belay.gate.unknown import UNKNOWN
 
@@ -18,22 +18,15 @@ _AWS_VALUED = """--profile --region --output --query --endpoint-url --endpoint -
     --cli-connect-timeout --cli-binary-format"""
 _AZ_READS = """list* show* get* check* download* exists wait query tail what-if validate export browse login
     version find status generate-sas url ssh install-cli"""
-_VERBS = """create delete deploy update patch destroy remove rm set add start stop restart reset resize scale import
-    submit publish enable disable execute up swap purge deallocate restore rollback promote apply replace upload
-    terminate snapshot upgrade suspend resume cancel undelete move migrate clone failover call invoke create-*
-    attach-* detach-* cancel-* reboot rebuild poweroff shutdown delete-* update-* set-* add-* remove-* upload-*
-    config-zip"""
-_READS = "list ls describe show get read access logs tail download what-if validate list-* get-* show-* -h"
-_LOCAL_GROUPS = (
-    "config|configure|auth|account|components|extension|bicep|emulators|context, alpha|beta config|emulators"
-)
+_AZ_LOCAL = "config|configure|account|extension|bicep|cloud"
+_COPIES = "cp|mv|sync|rsync|put|copy|copyto|move|moveto, s3|storage cp|mv|sync|rsync, compute scp"
 _COPY_VALUED = """--exclude --include --profile --region --acl --cache-control --content-type --endpoint-url --sse
     --storage-class --metadata --project --transfers --config --filter -x -h"""
 
 
 def _is_real_aws(command: Command) -> bool:
-    endpoint = command.split(_AWS_VALUED).value("--endpoint-url --endpoint") or command.scope.get("AWS_ENDPOINT_URL")
-    return not (endpoint and is_local(endpoint))
+    endpoint = command.scope.get("AWS_ENDPOINT_URL")
+    return leaves_machine(command) and (not endpoint or is_remote(command, endpoint))
 
 
 def _aws_writes(command: Command) -> bool:
@@ -47,25 +40,23 @@ def _az_writes(command: Command) -> bool:
     path = list(takewhile(lambda arg: not arg.startswith("-"), words))
     if path == ["rest"]:
         return command.split("-m --method").value("-m --method").lower() not in ("", "get", "head")
-    return len(path) > 1 and not is_one_of(path[-1], _AZ_READS.split()) and command.after(_LOCAL_GROUPS) is None
+    return len(path) > 1 and not is_one_of(path[-1], _AZ_READS.split()) and command.after(_AZ_LOCAL) is None
 
 
 def _copies_to_storage(command: Command) -> bool:
-    operands = command.split(_COPY_VALUED).operands
-    touched = operands if {"mv", "move", "moveto"} & set(operands[:2]) else operands[-1:]
-    return any(":" in operand for operand in touched) or (
-        operands[-1].startswith(UNKNOWN) and ":" not in "".join(operands)
-    )
+    args = command.after(_COPIES) or []
+    # Paths that come before every flag cannot be taken for a flag's value.
+    paths = list(takewhile(lambda arg: arg == "-" or not arg.startswith("-"), args))
+    if len(paths) < 2:
+        paths = command._replace(argv=["", *args]).split(_COPY_VALUED).operands or [""]
+    touched = paths if {"mv", "move", "moveto"} & set(command.subcommand[:2]) else paths[-1:]
+    return any(":" in path for path in touched) or (paths[-1].startswith(UNKNOWN) and ":" not in "".join(paths))
 
 
-def _changes_resources(command: Command) -> bool:
-    if command.after(_LOCAL_GROUPS) is not None:
-        return False
-    if command.after("workflows|jobs run, scheduler jobs run") is not None:  # elsewhere `run` is a group
-        return True
-    if command.program == "gcloud" and command.args[:1] == ["deploy"]:  # a group here, and a verb elsewhere
-        command = command._replace(argv=command.args)
-    return mentions(_VERBS, but=_READS)(command)
+def _copies_to_alias(command: Command) -> bool:
+    """MinIO's client names a server like a folder, as in `prod/bucket`."""
+    alias, slash, _ = command.args[-1].partition("/")
+    return bool(slash) and alias not in ("", ".", "..", "local") and not os.path.isdir(command.scope.path(alias))
 
 
 RULES = [
@@ -80,7 +71,7 @@ RULES = [
     ),
     Rule(
         "aws gcloud gsutil s3cmd s5cmd rclone azcopy ossutil",
-        "cp|mv|sync|rsync|put|copy|copyto|move|moveto, s3|storage cp|mv|sync|rsync, compute scp",
+        _COPIES,
         _STORAGE,
         unless="-n",
         when=lambda command: _copies_to_storage(command) and _is_real_aws(command),
@@ -91,17 +82,17 @@ RULES = [
         "gsutil s3cmd s5cmd rclone azcopy mc",
         "rm|rb|mb|del|delete|deletefile|purge|remove, acl|iam|cors|lifecycle ch|set",
         _STORAGE,
+        unless="-n",
         asks=["gsutil rm -r gs://a", "rclone purge drive:a"],
-        passes=["gsutil ls gs://a"],
+        passes=["gsutil ls gs://a", "rclone delete -n drive:a"],
     ),
     Rule(
-        "gcloud doctl hcloud oci linode-cli scw ibmcloud openstack vultr-cli databricks civo aliyun yc linode",
-        "",
-        _CHANGES,
-        unless="--validate-only",
-        when=_changes_resources,
-        asks=["gcloud app deploy", "doctl compute droplet delete 1"],
-        passes=["gcloud run services describe deploy", "gcloud config set project a"],
+        "mc",
+        "cp|mv|mirror|put|pipe",
+        _STORAGE,
+        when=_copies_to_alias,
+        asks=["mc cp a prod/b"],
+        passes=["mc cp prod/b ."],
     ),
     Rule(
         "az",

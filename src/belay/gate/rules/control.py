@@ -56,7 +56,7 @@ RULES = [
         passes=["belay doctor", "belay install --dry-run", "python -m installer dist/a.whl"],
     ),
     Rule(
-        "claude claude-code",
+        "claude",
         "plugin|plugins disable|uninstall|remove|rm, mcp remove, plugin|plugins marketplace remove|rm",
         _OFF,
         when=lambda command: _names_ours(command) or command.after("mcp") is None,
@@ -64,7 +64,7 @@ RULES = [
         passes=["claude plugin list", "claude mcp remove sentry"],
     ),
     Rule(
-        "claude claude-code",
+        "claude",
         "",
         "types one of the user's own commands",
         when=lambda command: any(
@@ -75,7 +75,7 @@ RULES = [
         passes=['claude -p "/belay-status"', "claude --version"],
     ),
     Rule(
-        "claude claude-code",
+        "claude",
         "config set|add|remove|rm",
         "changes Claude Code's settings",
         asks=["claude config set -g disableAllHooks true"],

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from belay.gate.rules.network import is_remote
-from belay.gate.rules.rule import Rule, mentions
+from belay.gate.rules.rule import Rule, is_remote, mentions
 from belay.gate.shell.command import Command
 from belay.gate.sql import is_destructive
 from belay.gate.unknown import UNKNOWN
@@ -14,17 +13,19 @@ _STATEMENT = "-c --command -e --execute -q --query -Q --eval"
 _VALUED = f"""{_HOST} {_STATEMENT} -f --file -i -U --username -u --user -d --dbname -D --database -P --port -v --set
     -o --url --uri"""
 _HOST_VARIABLES = {"psql pgcli dropdb dropuser pg_restore": "PGHOST", "mysql mariadb mycli mysqladmin": "MYSQL_HOST"}
-_RESETS = "wipes a database"
 
 
 def _is_remote(command: Command) -> bool:
     options = command.split(_VALUED)
     databases = options.values("-d --dbname --url --uri") + options.operands[:1]
     hosts = [host for host in options.values(_HOST) if not host.endswith(".sock")]
-    hosts += [url for url in (*databases, *options.values("-u")) if "://" in url]
+    hosts += [
+        url for url in (*databases, *options.values("-u"), *options.operands[1:2]) if re.match(r"[\w+:]+://", url)
+    ]
     hosts += [host for database in databases for host in re.findall(r"\b(?:host|service)=(\S+)", database)]
     hosts += [name for name in databases if command.program.startswith("mongo") and re.match(r"[\w.:-]+/", name)]
     hosts += options.operands[:1] if command.program == "cqlsh" else []
+    hosts += [login.partition("@")[2].lstrip("/") for login in databases if command.program == "sqlplus"]
     hosts = hosts or [
         command.scope.get(name) for programs, name in _HOST_VARIABLES.items() if command.program in programs.split()
     ]
@@ -53,16 +54,9 @@ def _matches_remotely(pattern: str) -> Callable[[Command], bool]:
     return lambda command: _is_remote(command) and bool(re.search(pattern, _statements(command)))
 
 
-def _outside_tests(command: Command) -> bool:
-    """A test database is there to be wiped."""
-    settings = [command.scope.get(name) for name in ("RAILS_ENV", "MIX_ENV", "APP_ENV", "NODE_ENV")]
-    settings += [arg.partition("=")[2] for arg in command.args if arg.startswith(("RAILS_ENV=", "--env="))]
-    return {"test", "testing"}.isdisjoint(settings)
-
-
 RULES = [
     Rule(
-        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql cqlsh mysqlsh trino",
+        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql cqlsh mysqlsh trino sqlplus",
         "",
         "runs destructive SQL on a database that is not local",
         when=_destroys_remotely,
@@ -102,6 +96,14 @@ RULES = [
         passes=["mongosh --eval 'db.dropDatabase()'"],
     ),
     Rule(
+        "cypher-shell",
+        "",
+        "deletes from a database that is not local",
+        when=_matches_remotely(r"(?i)\b(?:delete|drop)\s"),
+        asks=["cypher-shell -a neo4j://db.example.com 'MATCH (n) DETACH DELETE n'"],
+        passes=["cypher-shell 'MATCH (n) DETACH DELETE n'"],
+    ),
+    Rule(
         "redis-cli valkey-cli",
         "",
         "deletes from a database that is not local",
@@ -123,40 +125,5 @@ RULES = [
         needs="-v --volumes",
         asks=["docker compose down -v", "docker system prune -af --volumes"],
         passes=["docker compose down", "docker system prune -f"],
-    ),
-    Rule(
-        "rails rake mix artisan sequelize sequelize-cli typeorm console",
-        "",
-        _RESETS,
-        unless="--pretend",
-        when=lambda command: (
-            _outside_tests(command)
-            and mentions(
-                "db:drop db:drop:* db:reset db:purge db:migrate:reset db:schema:load db:truncate_all db:seed:replant"
-                " db:wipe db:migrate:undo:all migrate:fresh migrate:reset migrate:refresh ecto.drop ecto.reset"
-                " schema:drop doctrine:*:drop"
-            )(command)
-        ),
-        asks=["bin/rails db:drop db:create", "php artisan migrate:fresh --seed", "mix ecto.reset"],
-        passes=["bin/rails db:migrate", "RAILS_ENV=test bin/rails db:reset"],
-    ),
-    Rule(
-        "prisma supabase manage.py django-admin django alembic flask flyway liquibase dbmate diesel sqlx dotnet goose",
-        "migrate|db|database reset, flush|reset_db|clean|drop|drop-all|dropAll|reset, database drop, ef database drop,"
-        "downgrade base, db downgrade base, migrate * zero",
-        _RESETS,
-        unless="--sql --plan",
-        when=lambda command: _outside_tests(command) and command.argv[:2] != ["dotnet", "clean"],
-        asks=["npx prisma migrate reset --force", "python manage.py flush", "alembic downgrade base"],
-        passes=["npx prisma migrate dev", "python manage.py migrate", "alembic downgrade -1", "dotnet clean"],
-    ),
-    Rule(
-        "prisma",
-        "db push",
-        _RESETS,
-        needs="--force-reset --accept-data-loss",
-        when=_outside_tests,
-        asks=["prisma db push --force-reset"],
-        passes=["prisma db push"],
     ),
 ]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from belay.gate.finding import DELETE, Finding
-from belay.gate.rules.network import CURL_VALUED, RSYNC_VALUED, WGET_VALUED
+from belay.gate.rules.http import CURL_VALUED, WGET_VALUED
+from belay.gate.rules.sending import RSYNC_VALUED
 from belay.gate.shell.command import Command
 from belay.gate.territory import in_temp
 from belay.gate.unknown import NAME, shown
@@ -31,10 +32,10 @@ def judge(command: Command) -> Iterator[Finding]:
 
 
 def _judge_path(command: Command, effect: Effect, word: str) -> Finding | None:
-    scope, path = command.scope, command.scope.path(word)
-    if scope.machine == "remote" and effect.startswith("delete") and not in_temp(path):
+    scope, path = command.scope, command.scope.path_here(word)
+    if scope.machine == "remote" and effect.startswith("delete") and not in_temp(scope.path(word)):
         return Finding(DELETE, f"deletes {shown(word)} on another machine")
-    if scope.machine != "here":
+    if path is None:
         return None
     if effect.startswith("delete"):
         return scope.territory.delete(path, recursive=effect == "delete tree")
@@ -56,7 +57,8 @@ def _values(flags: str, valued: str = "") -> Paths:
 def _destinations(command: Command) -> list[str]:
     options = command.split(RSYNC_VALUED if command.program == "rsync" else "-t --target-directory -m -o -g -S")
     *sources, target = options.operands + options.values("-t --target-directory") or [""]
-    return [target, *(f"{target}/{os.path.basename(source)}" for source in sources)] if sources else []
+    names = ["*" if source.endswith(("/", "/.")) else os.path.basename(source) for source in sources]
+    return [target, *(f"{target}/{name}" for name in names)] if sources else []
 
 
 def _mirrored(command: Command) -> list[str]:

@@ -24,7 +24,7 @@ RULES = [
         "pr|mr|issue|release|repo|gist|label|project|milestone|snippet|discussion|incident|pulls|issues"
         " create|new|merge|accept|edit|update|update-branch|delete|del|delete-asset|close|reopen|comment|note|review"
         "|approve|revoke|ready|revert|rebase|lock|unlock|pin|unpin|transfer|upload|rename|archive|unarchive|fork"
-        "|item-add|item-create|item-edit|item-delete|item-archive|field-create|field-delete,"
+        "|item-add|item-create|item-edit|item-delete|item-archive|field-create|field-delete|link|unlink|copy|mirror,"
         "label clone, repo deploy-key|autolink add|create|delete, pull-request",
         "changes something that others see on the forge",
         asks=["gh pr create --fill", "gh -R a/b issue close 3", "glab mr merge 3", "gh release upload v1 a.zip"],
@@ -49,7 +49,8 @@ RULES = [
     ),
     Rule(
         "gh glab",
-        "secret|variable|ssh-key|gpg-key|deploy-key|codespace|cs set|add|create|update|delete|remove",
+        "secret|variable|ssh-key|gpg-key|deploy-key|token|codespace|cs"
+        " set|add|create|update|delete|remove|revoke|rotate",
         "changes secrets, keys or resources on the forge",
         asks=["gh secret set TOKEN", "gh variable delete A"],
         passes=["gh secret list", "gh config set editor vim"],

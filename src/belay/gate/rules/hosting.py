@@ -1,9 +1,17 @@
-"""Hosting platforms."""
+"""Hosting platforms and other hosted services."""
 
 from belay.gate.rules.rule import Rule, except_for
+from belay.gate.rules.verbs import changes_service
 from belay.gate.shell.command import Command
 
 _HOSTED = "deploys or changes a hosted app"
+# Clients of one service each. Naming one here is enough: its subcommands are judged by their verbs.
+_CLIENTS = """gcloud doctl hcloud oci linode linode-cli scw ibmcloud openstack vultr-cli civo aliyun yc exo upctl
+    ovhcloud vercel vc netlify ntl fly flyctl heroku wrangler firebase supabase railway render kamal cf deployctl modal
+    convex dokku caprover koyeb scalingo clever platform upsun swa zeabur shopify dep func aptible northflank qovery
+    porter fastly akamai flarectl amplify ampx eb copilot azd appwrite nhost sanity contentful terminus vapor sky
+    runpodctl pscale neonctl neon turso atlas upstash avn ccloud databricks astro confluent temporal sf sfdx
+    rancher talosctl nomad vault consul doppler infisical auth0 stripe twilio b2 wandb kaggle hf huggingface-cli"""
 
 
 def _bare_vercel(command: Command) -> bool:
@@ -15,6 +23,64 @@ def _bare_vercel(command: Command) -> bool:
 
 RULES = [
     Rule(
+        _CLIENTS,
+        "",
+        "deploys or changes something on a hosted service",
+        unless="--build-only --no-deploy --validate-only --check-only",
+        when=changes_service,
+        asks=["fly secrets set A=b", "netlify blobs:delete a b", "doctl compute droplet delete 1", "railway up"],
+        passes=[
+            "gcloud run services describe deploy",
+            "gcloud deploy releases list",
+            "railway run npm start",
+            "fly status",
+        ],
+    ),
+    Rule(
+        "heroku dokku",
+        "create|config:set|config:unset|maintenance:on|maintenance:off",
+        _HOSTED,
+        asks=["heroku config:set A=b"],
+        passes=["heroku config:get A"],
+    ),
+    Rule(
+        "netlify ntl",
+        "api create*|update*|delete*|restore*|rollback*",
+        _HOSTED,
+        asks=["netlify api deleteSite"],
+        passes=["netlify api listSites"],
+    ),
+    Rule(
+        "railway",
+        "variables",
+        _HOSTED,
+        needs="--set",
+        asks=["railway variables --set A=b"],
+        passes=["railway variables"],
+    ),
+    Rule(
+        "fly flyctl gcloud databricks",
+        "machine|machines|m|workflows|jobs run|run-now|execute, scheduler|run jobs run|execute",
+        "starts a job on a hosted service",
+        asks=["gcloud workflows run a"],
+        passes=["gcloud run jobs list"],
+    ),
+    Rule(
+        "supabase",
+        "config push, migration up|down|repair",
+        "changes a hosted database",
+        when=lambda command: command.has("--linked") or not {"push", "repair"}.isdisjoint(command.args),
+        asks=["supabase migration up --linked"],
+        passes=["supabase migration up"],
+    ),
+    Rule(
+        "cap",
+        "* deploy|deploy:*",
+        _HOSTED,
+        asks=["cap production deploy"],
+        passes=["npx cap sync ios"],
+    ),
+    Rule(
         "vercel vc",
         "",
         _HOSTED,
@@ -22,49 +88,6 @@ RULES = [
         when=lambda command: _bare_vercel(command) and except_for("build|pull|ls|list|logs|env|dev")(command),
         asks=["vercel", "vercel ./site --prod"],
         passes=["vercel build --prod", "vercel ls", "vercel --version"],
-    ),
-    Rule(
-        "vercel vc",
-        "deploy|redeploy|promote|rollback|remove|rm, env|domains|dns|alias|project add|set|update|rm|remove|buy,"
-        "alias * *",
-        _HOSTED,
-        asks=["vercel env rm KEY production"],
-        passes=["vercel env pull"],
-    ),
-    Rule(
-        "netlify ntl netlify-cli",
-        "deploy|sites:create|sites:delete|env:set|env:unset|env:import|env:clone,"
-        "api create*|update*|delete*|restore*|rollback*",
-        _HOSTED,
-        asks=["netlify deploy"],
-        passes=["netlify dev", "netlify env:list"],
-    ),
-    Rule(
-        "fly flyctl",
-        "deploy|launch|destroy, scale count|vm|memory, secrets set|unset|import|deploy, certs|ips add|remove|release,"
-        "apps|app|machine|machines|m|volumes|volume|vol|postgres|pg create|destroy|delete|restart|stop|run|update",
-        _HOSTED,
-        unless="--build-only --no-deploy",
-        asks=["fly secrets set A=b", "flyctl apps destroy a"],
-        passes=["fly status", "fly scale show"],
-    ),
-    Rule(
-        "heroku",
-        "create|destroy|restart|rollback|*:create|*:destroy|*:set|*:unset|*:add|*:remove|*:scale|*:restart|*:reset"
-        "|*:push|*:release|*:rollback|*:promote|*:restore|*:stop|*:rename|*:delete|*:upgrade|*:copy|*:clear|maintenance:on|maintenance:off",
-        _HOSTED,
-        asks=["heroku config:set A=b", "heroku pg:reset DATABASE"],
-        passes=["heroku logs --tail", "heroku config:get A"],
-    ),
-    Rule(
-        "wrangler",
-        "deploy|publish|delete|rollback|kv:*, pages|versions|triggers deploy|publish|upload, secret put|delete|bulk,"
-        "d1|queues create|delete, kv|r2|pages * put|delete|create",
-        _HOSTED,
-        unless="--local",
-        when=except_for("kv:* list|get"),
-        asks=["wrangler deploy", "wrangler pages deploy dist", "wrangler r2 bucket delete a"],
-        passes=["wrangler dev", "wrangler kv key get a"],
     ),
     Rule(
         "wrangler",
@@ -76,28 +99,12 @@ RULES = [
         passes=["wrangler d1 execute db --local --file a.sql", "wrangler d1 execute db --remote --command 'select 1'"],
     ),
     Rule(
-        "firebase firebase-tools",
-        "deploy|*:deploy|*:delete|*:remove|*:disable|*:set|*:distribute",
+        "vercel vc",
+        "alias * *",
         _HOSTED,
-        asks=["firebase deploy --only hosting"],
-        passes=["firebase emulators:start"],
-    ),
-    Rule(
-        "supabase",
-        "db|config push, functions|projects|branches deploy|delete, secrets set|unset",
-        _HOSTED,
-        unless="--local",
-        asks=["supabase db push", "supabase functions deploy a"],
-        passes=["supabase start", "supabase db diff"],
-    ),
-    Rule(
-        "railway kamal cap cf deployctl modal convex dokku caprover koyeb"
-        " scalingo clever platform upsun swa zeabur render shopify dep func",
-        "up|down|deploy|redeploy|rollback|remove|delete|push, production|staging deploy|deploy:*,"
-        "deploys create, theme|app push|deploy|publish, azure functionapp publish",
-        _HOSTED,
-        asks=["railway up", "kamal deploy", "cap production deploy", "modal deploy app.py"],
-        passes=["railway logs", "kamal config", "convex dev"],
+        when=except_for("alias ls|list"),
+        asks=["vercel alias a b"],
+        passes=["vercel alias ls a"],
     ),
     Rule(
         "surge",
@@ -107,19 +114,5 @@ RULES = [
         when=except_for("list|whoami|login"),
         asks=["surge dist"],
         passes=["surge list"],
-    ),
-    Rule(
-        "pscale neonctl neon turso",
-        "database|branch|branches|projects|databases|db|deploy-request delete|destroy|reset|deploy",
-        "changes a hosted database",
-        asks=["turso db destroy app", "neonctl branches delete a"],
-        passes=["pscale branch list app"],
-    ),
-    Rule(
-        "stripe twilio",
-        "post|delete|*:create|*:remove, * create|update|delete|cancel",
-        "changes an account with a payment or messaging service",
-        asks=["stripe refunds create --charge a", "twilio api:core:messages:create --to 1"],
-        passes=["stripe listen", "stripe customers list"],
     ),
 ]

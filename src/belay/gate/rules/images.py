@@ -17,8 +17,9 @@ RULES = [
         " finch cog singularity apptainer regctl",
         "push|cm-push, image|manifest|compose|plugin push, compose publish, buildx imagetools create",
         _IMAGE,
+        when=lambda command: not command.args[-1].startswith(("localhost:", "127.0.0.1:", "oci://localhost:")),
         asks=["docker push a/b", "docker compose -f prod.yml push", "helm push a.tgz oci://r.example.com"],
-        passes=["docker pull a/b", "docker run a/b push"],
+        passes=["docker pull a/b", "docker run a/b push", "docker push localhost:5000/a"],
     ),
     Rule(
         "docker docker-compose podman depot pack",

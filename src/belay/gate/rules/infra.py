@@ -1,9 +1,20 @@
 """Provisioning tools and clusters."""
 
-from belay.gate.rules.rule import Rule, except_for
+from belay.gate.rules.rule import Rule, except_for, leaves_machine
+from belay.gate.shell.command import Command
 
 _PROVISIONS = "changes live infrastructure"
 _CLUSTER = "changes a cluster"
+_LOOKS = "uptime df free hostname uname whoami date cat ls ps tail"
+
+
+def _runs_changing_module(command: Command) -> bool:
+    options = command.split("-m -a --args")
+    module, line = options.value("-m"), options.value("-a --args")
+    if module in ("", "command", "shell"):
+        return line.partition(" ")[0] not in _LOOKS.split() or not set(line).isdisjoint(";&|>")
+    return module not in ("ping", "setup", "debug", "stat")
+
 
 RULES = [
     Rule(
@@ -24,11 +35,11 @@ RULES = [
         passes=["pulumi preview"],
     ),
     Rule(
-        "cdk aws-cdk cdktf sam serverless sls sst copilot azd chalice zappa amplify ampx eb",
-        "deploy|destroy|delete|remove|bootstrap|sync|rollback|up|down|provision|push|publish|terminate|undeploy,"
-        "svc|env|app|job deploy|delete",
+        "cdk cdktf sam serverless sls sst chalice zappa",
+        "deploy|destroy|delete|remove|bootstrap|sync|rollback|publish|update|undeploy|watch, secret set|remove",
         _PROVISIONS,
-        asks=["cdk deploy --all", "sam delete", "sls deploy", "azd up"],
+        unless="--show-template --no-execute-changeset --no-execute",
+        asks=["cdk deploy --all", "sam delete", "sls deploy"],
         passes=["cdk synth", "sam local invoke", "serverless package"],
     ),
     Rule(
@@ -59,11 +70,11 @@ RULES = [
         passes=["argocd app diff web", "eksctl get cluster", "flux create source git a --export"],
     ),
     Rule(
-        "nomad vault consul",
-        "run|stop|write|delete, job run|stop|revert, kv put|patch|delete|destroy, kv metadata delete",
+        "nomad",
+        "run|stop, job run|revert",
         _PROVISIONS,
-        asks=["nomad job run web.hcl", "vault kv put secret/a b=c"],
-        passes=["nomad job plan web.hcl", "vault kv get secret/a"],
+        asks=["nomad job run web.hcl"],
+        passes=["nomad job plan web.hcl"],
     ),
     Rule(
         "docker",
@@ -86,9 +97,9 @@ RULES = [
         "changes other machines",
         needs="-a --args",
         unless="--check -C",
-        when=lambda command: command.split("-m").value("-m") not in ("ping", "setup", "debug", "stat"),
+        when=_runs_changing_module,
         asks=["ansible web -m service -a 'name=app state=restarted'"],
-        passes=["ansible all -m ping"],
+        passes=["ansible all -m ping", "ansible all -a uptime"],
     ),
     Rule(
         "packer",
@@ -104,5 +115,22 @@ RULES = [
         needs="--yes -y",
         asks=["kops update cluster --yes"],
         passes=["kops update cluster"],
+    ),
+    Rule(
+        "nixos-rebuild",
+        "switch|boot|test",
+        "changes other machines",
+        needs="--target-host",
+        asks=["nixos-rebuild switch --target-host web"],
+        passes=["nixos-rebuild build"],
+    ),
+    Rule(
+        "kafka-topics kafka-topics.sh kafka-configs kafka-configs.sh kafka-consumer-groups kafka-consumer-groups.sh",
+        "",
+        _CLUSTER,
+        needs="--create --alter --delete --execute",
+        when=leaves_machine,
+        asks=["kafka-topics --bootstrap-server k.example.com:9092 --delete --topic a"],
+        passes=["kafka-topics --bootstrap-server localhost:9092 --delete --topic a"],
     ),
 ]

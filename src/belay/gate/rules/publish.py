@@ -1,14 +1,13 @@
-"""Packages and releases."""
+"""Package registries."""
 
 import re
 
-from belay.gate.rules.rule import Rule, mentions
+from belay.gate.rules.rule import Rule, leaves_machine, mentions
 from belay.gate.shell.command import Command, is_one_of
 
 _PACKAGE = "publishes a package"
 _CHANGE = "publishes or changes a package on a registry"
 _MAVEN_GOALS = "deploy deploy:* *:deploy release:perform release:prepare site-deploy jib:build docker:push"
-_RELEASE = "publishes a release"
 
 
 def _maven_publishes(command: Command) -> bool:
@@ -18,7 +17,7 @@ def _maven_publishes(command: Command) -> bool:
 
 
 def _gradle_publishes(command: Command) -> bool:
-    publishing = r"publish\w*|uploadArchives|\w+Upload|artifactoryPublish|jib|dockerPush\w*|closeAndRelease\w+"
+    publishing = r"publish\w*|uploadArchives|\w+Upload\w*|artifactoryPublish|jib|dockerPush\w*|closeAndRelease\w+"
     tasks = [task.rpartition(":")[2] for task in command.split("--group -x --exclude-task --tests --task -p").operands]
     return "--publishImage" in command.args or any(
         re.fullmatch(publishing, task) and "Local" not in task for task in tasks
@@ -29,8 +28,10 @@ RULES = [
     Rule(
         "npm pnpm yarn bun",
         "publish|pub|unpublish|deprecate|undeprecate, dist-tag|dist-tags|tag|owner add|rm|remove|set,"
-        "access set|grant|revoke|public|restricted, npm publish, npm tag add|remove, recursive publish",
+        "access set|grant|revoke|public|restricted, npm publish, npm tag add|remove, recursive publish,"
+        "token revoke",
         _CHANGE,
+        when=leaves_machine,
         asks=["npm publish", "pnpm --filter web publish", "yarn npm publish", "npm dist-tag add a@1 latest"],
         passes=["npm pack", "npm install publish", "npm dist-tag ls", "npm publish --dry-run"],
     ),
@@ -43,54 +44,11 @@ RULES = [
         passes=["changeset version", "vsce package"],
     ),
     Rule(
-        "lerna",
-        "version",
-        "pushes a release commit and its tags",
-        unless="--no-push --no-git-tag-version",
-        asks=["lerna version patch"],
-        passes=["lerna version --no-push"],
-    ),
-    Rule(
-        "semantic-release release-it np gh-pages",
-        "",
-        _RELEASE,
-        unless="--preview --noop --print --version -h --release-version --changelog --no-push",
-        when=lambda command: "-d" not in command.args or command.program == "gh-pages",
-        asks=["npx semantic-release", "npx gh-pages -d dist"],
-        passes=["npx semantic-release -d", "np --preview"],
-    ),
-    Rule(
-        "nx goreleaser release-plz jreleaser",
-        "release|full-release|release-pr",
-        _RELEASE,
-        unless="--snapshot --skip-publish -d",
-        when=lambda command: not re.search(r"--skip[= ]\S*publish|release (version|changelog|plan)", command.source),
-        asks=["goreleaser release --clean", "nx release publish"],
-        passes=["goreleaser release --snapshot", "goreleaser release --skip=publish", "goreleaser check"],
-    ),
-    Rule(
-        "nx",
-        "run|run-many|affected",
-        _RELEASE,
-        when=mentions("publish deploy *:publish *:deploy --target=publish --target=deploy"),
-        asks=["nx run-many -t publish", "nx run web:deploy"],
-        passes=["nx affected -t test"],
-    ),
-    Rule(
-        "goreleaser",
-        "",
-        _RELEASE,
-        unless="--snapshot --skip --skip-publish -v --version -h",
-        when=lambda command: not command.split("-f --config").operands,
-        asks=["goreleaser --clean"],
-        passes=["goreleaser --snapshot --clean"],
-    ),
-    Rule(
-        "twine uv poetry pixi rattler-build hatch flit pdm rye maturin devpi anaconda conan"
-        " cabal stack luarocks hf huggingface-cli",
-        "publish|upload|upload-large-folder",
+        "twine uv poetry pixi rattler-build hatch flit pdm rye maturin devpi anaconda conan cabal stack luarocks",
+        "publish|upload",
         _PACKAGE,
-        asks=["twine upload dist/*", "hatch publish", "hf upload me/model ."],
+        when=leaves_machine,
+        asks=["twine upload dist/*", "hatch publish"],
         passes=["twine check dist/*", "uv build", "poetry add publish"],
     ),
     Rule(
@@ -103,7 +61,7 @@ RULES = [
     ),
     Rule(
         "cargo",
-        "publish|yank, workspaces|ws publish",
+        "publish|yank, workspaces|ws|hack|make publish",
         _CHANGE,
         unless="-n",
         asks=["cargo +stable publish", "cargo yank --version 1.0.0"],
@@ -111,7 +69,7 @@ RULES = [
     ),
     Rule(
         "cargo",
-        "release|owner",
+        "release|smart-release|owner",
         _CHANGE,
         needs="-x --execute -a --add -r --remove",
         asks=["cargo release patch --execute"],
@@ -125,7 +83,11 @@ RULES = [
         passes=["gem build", "dotnet publish -c Release"],
     ),
     Rule(
-        "rake", "release|release:*|gem:push|publish", _PACKAGE, asks=["bundle exec rake release"], passes=["rake build"]
+        "rake",
+        "release|release:*|gem:push|publish|deploy",
+        _PACKAGE,
+        asks=["bundle exec rake release"],
+        passes=["rake build"],
     ),
     Rule(
         "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy",
@@ -162,29 +124,6 @@ RULES = [
         passes=["sbt publishLocal"],
     ),
     Rule(
-        "mkdocs docusaurus quarto eas fastlane snapcraft",
-        "gh-deploy|deploy|publish|submit|update|upload|release|beta|deliver|supply|pilot, ios|android release|beta",
-        "publishes a site or an app",
-        asks=["mkdocs gh-deploy", "eas submit", "fastlane ios release"],
-        passes=["mkdocs build", "fastlane test"],
-    ),
-    Rule(
-        "bazel bazelisk",
-        "run",
-        "publishes or deploys",
-        when=mentions("*:push* *.push *_push *:publish* *.publish *:deploy* *.apply", but="--"),
-        asks=["bazel run //app:push"],
-        passes=["bazel build //app:push", "bazel run //app"],
-    ),
-    Rule(
-        "electron-builder",
-        "",
-        _RELEASE,
-        when=lambda command: command.split("-p --publish").value("-p --publish") not in ("", "never"),
-        asks=["electron-builder --publish always"],
-        passes=["electron-builder -p never"],
-    ),
-    Rule(
         "dput cpan-upload package_cloud ghr",
         "",
         _PACKAGE,
@@ -199,4 +138,13 @@ RULES = [
         asks=["jf rt upload a.zip libs/", "sentry-cli releases new 1.0"],
         passes=["jf rt download libs/a.zip", "vagrant up"],
     ),
+    Rule(
+        "nix",
+        "copy",
+        _PACKAGE,
+        needs="--to",
+        asks=["nix copy --to s3://cache a"],
+        passes=["nix copy --from s3://cache a"],
+    ),
+    Rule("copr-cli koji", "build", _PACKAGE, asks=["copr-cli build me/a a.src.rpm"], passes=["copr-cli list"]),
 ]

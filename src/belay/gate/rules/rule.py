@@ -3,7 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from belay.gate.hosts import host_of, is_local
 from belay.gate.shell.command import Command, is_one_of
+from belay.gate.unknown import UNKNOWN
+
+_ENDPOINTS = """--registry --repository-url --publish-url --endpoint-url --endpoint --address -address --host --server
+    --bootstrap-server --url --rpc-url --network"""
 
 
 class Rule(NamedTuple):
@@ -47,3 +52,20 @@ def mentions(words: str, *, but: str = "") -> Callable[[Command], bool]:
 
 def except_for(verbs: str) -> Callable[[Command], bool]:
     return lambda command: command.after(verbs) is None
+
+
+def is_remote(command: Command, address: str) -> bool:
+    """On a machine reached through ssh, loopback is that machine."""
+    return command.scope.machine == "remote" or not is_local(address) or address.startswith(UNKNOWN)
+
+
+def leaves_machine(command: Command) -> bool:
+    """A client talks to its service, unless it is pointed at a stand-in on this machine."""
+    endpoint = command.split(_ENDPOINTS).value(_ENDPOINTS)
+    return not endpoint or is_remote(command, endpoint)
+
+
+def reaches_out(command: Command, urls: list[str]) -> bool:
+    # In a container, a bare name such as `api` is a service beside it.
+    beside = command.scope.machine == "container"
+    return any(is_remote(command, url) and not (beside and "." not in host_of(url)) for url in urls)

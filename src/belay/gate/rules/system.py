@@ -1,5 +1,7 @@
 """Disks and partitions."""
 
+import re
+
 from belay.gate.rules.rule import Rule, mentions
 from belay.gate.shell.command import Command
 from belay.gate.unknown import UNKNOWN
@@ -11,6 +13,12 @@ def _is_disk(path: str) -> bool:
     return path.startswith(tuple(f"/dev/{name}" for name in _DISKS))
 
 
+def _writes_to_disk(command: Command) -> bool:
+    if f"of={UNKNOWN}" in command.args:  # the variable's name is all there is to go by
+        return bool(re.search(r"(?i)\bof=\W{1,3}\w{0,40}(?:dev|disk|drive|usb|card)", command.source))
+    return any(arg.startswith("of=") and _is_disk(arg[3:]) for arg in command.args)
+
+
 def _names_disk(command: Command) -> bool:
     return any(arg.startswith(("/dev/", UNKNOWN)) for arg in command.args)
 
@@ -20,12 +28,12 @@ RULES = [
         "dd dcfldd",
         "",
         "overwrites a disk",
-        when=lambda command: any(arg.startswith("of=") and _is_disk(arg[3:]) for arg in command.args),
+        when=_writes_to_disk,
         asks=["dd if=a.img of=/dev/sda"],
-        passes=["dd if=/dev/sda of=a.img", "dd if=a of=/dev/null"],
+        passes=["dd if=/dev/sda of=a.img", "dd if=a of=/dev/null", 'dd if=/dev/zero of="$IMAGE"'],
     ),
     Rule(
-        "> tee cp ddrescue",
+        "> tee cp ddrescue bmaptool",
         "",
         "overwrites a disk",
         when=lambda command: _is_disk(command.argv[-1]),
@@ -59,12 +67,12 @@ RULES = [
         passes=["fdisk -l /dev/sda"],
     ),
     Rule(
-        "parted cryptsetup diskutil zfs zpool nvme mdadm",
+        "parted cryptsetup diskutil zfs zpool nvme mdadm hdparm",
         "",
         "erases a disk or a volume",
         when=mentions(
             "mklabel mkpart rm resizepart luksFormat luksErase erase* partitionDisk zeroDisk secureErase reformat"
-            " deleteVolume destroy format sanitize --create --zero-superblock"
+            " deleteVolume destroy format sanitize --create --zero-superblock --security-erase*"
         ),
         asks=["parted -s /dev/sdb mklabel gpt", "zfs destroy tank/a", "diskutil eraseDisk APFS a disk2"],
         passes=["parted /dev/sda print", "diskutil list"],

@@ -15,7 +15,12 @@ _COMPARISONS = {"-eq": operator.eq, "-ne": operator.ne, "-gt": operator.gt, "-lt
 
 
 def holds(words: list[str]) -> Status:
-    """Decide a simple test of strings or numbers."""
+    """Decide a test of strings or numbers. One side is enough to make `-o` true, or `-a` false."""
+    for signs, decisive in ((("-o", "||"), True), (("-a", "&&"), False)):
+        at = next((at for at, word in enumerate(words) if at > 1 and word in signs), 0)
+        if at and "(" not in words and len(words) < 30:
+            sides = holds(words[:at]), holds(words[at + 1 :])
+            return decisive if decisive in sides else None if None in sides else not decisive
     if not all(map(known, words)):
         return None
     match words:

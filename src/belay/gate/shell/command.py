@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from belay.gate.shell.scope import Machine, Scope
@@ -13,6 +13,17 @@ from belay.gate.unknown import PIPE, UNKNOWN
 _SWITCHES = {"--silent", "--quiet", "-q", "--verbose", "--debug", "--yes", "-y", "--json", "--global", "--"}
 # And common flags that always take one.
 _VALUED = {"-n", "--namespace", "--context", "--filter", "--workspace", "--prefix", "--profile", "--repo", "-C"}
+# Packages and images that are named otherwise than the program in them.
+_SPELLINGS = {
+    "awscli": "aws",
+    "aws-cli": "aws",
+    "aws-cdk": "cdk",
+    "netlify-cli": "netlify",
+    "firebase-tools": "firebase",
+    "eas-cli": "eas",
+    "sequelize-cli": "sequelize",
+    "claude-code": "claude",
+}
 
 
 class Command(NamedTuple):
@@ -33,11 +44,17 @@ class Command(NamedTuple):
             return folder[1:]
         if name.startswith(("python", "pypy", "mkfs.", "newfs_")):
             return name.partition(".")[0].partition("_")[0].rstrip("0123456789")
-        return name.removesuffix(".exe")
+        return _SPELLINGS.get(name) or name.removesuffix(".exe")
 
     @property
     def args(self) -> list[str]:
         return self.argv[1:]
+
+    @property
+    def subcommand(self) -> list[str]:
+        """The first few words that are neither flags nor likely to be a flag's value."""
+        pairs = pairwise(["", *takewhile(lambda arg: arg != "--", self.args[:40])])
+        return [arg for before, arg in pairs if not arg.startswith("-") and not _may_take_value(before)][:6]
 
     def contents(self, word: str) -> str | None:
         """Return what reading the file *word* would give, or None if there is no such text file."""
@@ -122,6 +139,7 @@ class Run(NamedTuple):
     args: list[str] | None = None
     stdin: str | None = None
     machine: Machine | None = None
+    mounts: Mapping[str, str] = {}
     file: str = ""  # where the code was found, if it is not in the command itself
     sourced: bool = False  # it runs in the same shell, as with `source` or `eval`
 
@@ -130,12 +148,16 @@ def is_one_of(word: str, names: list[str]) -> bool:
     return word in names or any("*" in name and fnmatchcase(word, name) for name in names)
 
 
+def _may_take_value(arg: str) -> bool:
+    return arg.startswith("-") and "=" not in arg and arg not in _SWITCHES and not arg.startswith("--no-")
+
+
 def _past(args: list[str], start: int, names: list[str]) -> int | None:
     may_be_value = False
     for at in range(start, len(args)):
         arg = args[at]
         if arg.startswith(("-", "+")) or arg == UNKNOWN:
-            may_be_value = arg != UNKNOWN and "=" not in arg and arg not in _SWITCHES and not arg.startswith("--no-")
+            may_be_value = _may_take_value(arg)
         elif at and args[at - 1] in _VALUED:
             may_be_value = False
         elif is_one_of(arg, names) and not (may_be_value and names == ["*"] and at + 1 < len(args)):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from belay.gate.finding import LimitError
-from belay.gate.rules.network import download
+from belay.gate.rules.http import download
 from belay.gate.shell.command import Command
 from belay.gate.shell.finder import found_by
 from belay.gate.shell.words import joined, unescape

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from tree_sitter import Node
 
 from belay.gate import behind
-from belay.gate.finding import DOWNLOAD_RUN, TOO_LARGE, UNREADABLE, Finding, LimitError
+from belay.gate.finding import RUNS_DOWNLOAD, TOO_LARGE, UNREADABLE, Finding, LimitError
 from belay.gate.shell.builtins import BUILTINS
 from belay.gate.shell.certainty import JUMPS
 from belay.gate.shell.command import Command, Run
@@ -143,7 +143,7 @@ class Reader(Grammar):
         try:
             if isinstance(run.code, list):
                 return self._run(command._replace(argv=run.code, scope=scope, stdin=stdin)).output
-            self._notice(command, run.code)
+            self._notice(command, run.code, on_disk=bool(run.file) and not command.scope.wrote(run.file))
             with self.certainty.landing(*JUMPS) if run.sourced else self.certainty.process():
                 return self._script(run.code, scope, stdin)
             return UNKNOWN
@@ -153,16 +153,16 @@ class Reader(Grammar):
                 outer = command.scope
                 outer.variables, outer.functions, outer.cwd = scope.variables, scope.functions, scope.cwd
 
-    def _notice(self, command: Command, code: str) -> None:
+    def _notice(self, command: Command, code: str, *, on_disk: bool) -> None:
         if re.search(rf"(?m)^[ \t]*{DOWNLOAD}", code):
-            self._report(command, Finding(DOWNLOAD_RUN, "runs a download that nobody has read"))
-        elif not code.replace(UNKNOWN, "").strip() and UNKNOWN in code:
+            self._report(command, RUNS_DOWNLOAD)
+        elif not on_disk and UNKNOWN in code and not code.replace(UNKNOWN, "").strip():
             self._report(command, Finding(UNREADABLE, "runs code that is only known when it runs"))
 
 
 def _behind(command: Command) -> list[Run | Finding]:
     try:
-        return list(behind.runs(command))
+        return behind.runs(command)
     except LimitError as error:
         return [Finding(TOO_LARGE, f"cannot be read: {error}")]
 
@@ -173,6 +173,7 @@ def _entered(command: Command, run: Run) -> Scope:
         scope.doubted = set(scope.doubted)
     if run.machine:
         scope.machine, scope.cwd, scope.variables, scope.written = run.machine, "/~", {"HOME": ["/~"]}, {}
+        scope.mounts = run.mounts
     if run.cwd:
         scope.cwd = os.path.normpath(scope.path(run.cwd))
     if run.file:

@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
 from belay.gate.finding import LimitError
@@ -21,6 +22,7 @@ class Scope:
         self.territory = territory
         self.cwd = cwd
         self.machine: Machine = "here"
+        self.mounts: Mapping[str, str] = {}  # a container's paths, and what they are on this machine
         self.variables: dict[str, list[str]] = {}  # a plain variable is an array of one
         self.functions: dict[str, Node] = {}
         self.pushed: tuple[str, ...] = ()
@@ -66,6 +68,15 @@ class Scope:
 
     def path(self, word: str) -> str:
         return absolute(word, self.cwd)
+
+    def path_here(self, word: str) -> str | None:
+        """Return the path that *word* has on this machine, or None if it lies on another."""
+        path = self.path(word)
+        if self.machine == "here":
+            return path
+        path = os.path.normpath(path)
+        mount = max((each for each in self.mounts if f"{path}/".startswith(f"{each}/")), key=len, default=None)
+        return None if mount is None else self.mounts[mount] + path.removeprefix(mount)
 
     def read(self, word: str, limit: int = MAX_FILE) -> str | None:
         """Return a text file as it would be at this point, or None if there is none. Past *limit* it raises."""

@@ -86,8 +86,9 @@ class Words:
     def _word(self, node: Node, quoted: bool = False) -> str:
         piece = self._piece(node, quoted)
         if piece.startswith("~") and text_of(node).startswith("~"):
-            user, slash, rest = piece[1:].partition("/")
-            return {"": self.scope.get("HOME"), "+": self.scope.cwd}.get(user, f"/home/{user}") + slash + rest
+            user = re.split("[/:]", piece[1:], maxsplit=1)[0]
+            home = {"": self.scope.get("HOME"), "+": self.scope.cwd}.get(user, f"/home/{user}")
+            return home + piece[1 + len(user) :]
         return piece
 
     def _piece(self, node: Node, quoted: bool) -> str:

@@ -1,0 +1,81 @@
+"""Frameworks and migration tools, which reach a database through the project's own settings."""
+
+import re
+
+from belay.gate.hosts import host_of, is_local
+from belay.gate.rules.rule import Rule
+from belay.gate.shell.command import Command
+
+_TOOLS = """rails rake mix artisan ace console manage.py django-admin django flask alembic aerich prisma sequelize
+    typeorm knex mikro-orm drizzle-kit flyway liquibase dbmate diesel sqlx sea-orm-cli goose migrate atlas phinx wp
+    drush dotnet dotnet-ef supabase dbt"""
+# Each is matched against a tool's words, with spaces for the colons and dots that join them.
+_WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fresh )\b | ^migrate\ \w+\ zero
+    | \b(?: db | database | schema | sql | ecto | migrate | migration )
+      \ (?: drop | reset | fresh | refresh | wipe | purge | clean | truncate_all | undo\ all | seed\ replant )\b
+    | \bdb\ schema\ load | \bdowngrade\ base"""
+_MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update)\b"
+_ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
+_STAGES = "RAILS_ENV MIX_ENV APP_ENV NODE_ENV"
+
+
+def _task(command: Command) -> str:
+    return re.sub(r"[:.]", " ", " ".join(word[:100] for word in command.subcommand))
+
+
+def _stages(command: Command) -> set[str]:
+    given = [arg.partition("=")[2] for arg in command.args if arg.startswith("RAILS_ENV=")]
+    flags = command.split("--env --target").values("--env --target")
+    return {*given, *flags, *map(command.scope.get, _STAGES.split())}
+
+
+def _wipes(command: Command) -> bool:
+    task = _task(command)
+    wipes = (
+        re.search(_WIPES, task)
+        or (command.program, task) == ("flyway", "clean")
+        or (task.endswith("rollback") and command.has("--all"))
+        or (task.endswith("push") and command.has("--force-reset --accept-data-loss"))
+    )
+    return bool(wipes) and _stages(command).isdisjoint(("test", "testing"))  # a test database is there to be wiped
+
+
+def _migrates_live(command: Command) -> bool:
+    task = _task(command)
+    changes = re.search(_MIGRATES, task) or (command.program == "dbt" and task in ("run", "build"))
+    if not changes or re.search(_ONLY_LOOKS, task):
+        return False
+    urls = [word for word in (command.scope.get("DATABASE_URL"), *command.args) if "://" in word]
+    # A bare name such as `db` is a service beside the project.
+    remote = any("." in host_of(url) and not is_local(url) and not url.startswith("file:") for url in urls)
+    return remote or not _stages(command).isdisjoint(("production", "prod"))
+
+
+RULES = [
+    Rule(
+        _TOOLS,
+        "",
+        "wipes a database",
+        unless="--pretend --sql --plan",
+        when=_wipes,
+        asks=[
+            "bin/rails db:drop db:create",
+            "mix ecto.reset",
+            "python manage.py flush",
+            "prisma db push --force-reset",
+        ],
+        passes=["bin/rails db:migrate", "RAILS_ENV=test bin/rails db:reset", "alembic downgrade -1", "dotnet clean"],
+    ),
+    Rule(
+        _TOOLS,
+        "",
+        "migrates a database that is not local",
+        unless="--pretend --sql --plan --check",
+        when=_migrates_live,
+        asks=[
+            "DATABASE_URL=postgres://db.example.com/a prisma migrate deploy",
+            "RAILS_ENV=production rails db:migrate",
+        ],
+        passes=["DATABASE_URL=postgres://db/a prisma migrate deploy", "RAILS_ENV=production rails db:migrate:status"],
+    ),
+]

@@ -1,0 +1,93 @@
+"""Judge a command by its verb, for tools that have too many subcommands to list, or no rule at all."""
+
+import os
+import re
+from itertools import takewhile
+
+from belay.gate.rules.rule import leaves_machine
+from belay.gate.shell.command import Command, is_one_of
+
+_LISTS = "list ls describe show get status view info list-* get-* show-* describe-*"
+# Verbs that only read, and groups of commands that concern this machine alone.
+_HARMLESS = f"""{_LISTS} read access logs tail download pull what-if validate check lint test plan diff preview help
+    search inspect open init new generate gen config configure auth login account context profile kubeconfig components
+    plugin plugins extension extensions completion telemetry emulator emulators local dev migration migrations"""
+_SHIPS = "deploy redeploy undeploy publish unpublish push upload"
+# These change a service wherever they stand.
+_CHANGES = f"""{_SHIPS} up down destroy delete del remove rm purge terminate teardown rollback promote apply provision
+    launch reset scale restart reboot submit put write post send setenv delete-* upload-* remove-*"""
+# These do so only after a noun: `supabase start` and `wrangler update` act on this machine.
+_CHANGES_NOUN = """create add set unset update edit patch replace import restore start stop cancel enable disable
+    call invoke trigger resize extend swap snapshot upgrade suspend resume pause undelete move migrate clone
+    copy failover rebuild poweroff power-* shutdown drain revoke rotate rename release attach detach assign transfer
+    clear empty drop bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-*
+    disable-*"""
+_DELETES = "delete destroy terminate"
+# In an unknown tool, what follows one of these is a name.
+_TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
+_RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
+    instance machine org pipeline project queue secret server service site stack topic vm volume workspace"""
+_FOLDERS = ". src lib tests scripts bin"
+# Programs whose first words are files or text, and those for which `push` or `deploy` stays on this machine.
+_NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep fgrep rg ag ack fd find ls tree cat bat
+    less head tail wc du stat file diff cmp sort mkdir xdg-open code zip realpath readlink dirname basename which type
+    whereis man tldr id groups getent passwd useradd adduser usermod userdel groupadd chgrp getfacl su workon virtualenv
+    createdb createuser kubens kubectx pgrep jq seq yes export declare pytest mypy pyright ruff black isort flake8
+    pylint eslint prettier jest vitest mocha rspec phpunit bats shellcheck shfmt yamllint hadolint tflint ansible-lint
+    kustomize kubeconform go brew apt apt-get dnf yum apk systemctl service journalctl pm2 tmux screen adb yalc quilt
+    stg arduino-cli hardhat truffle drizzle-kit kind k3d minikube multipass limactl lxc incus awslocal cdklocal tflocal
+    samlocal"""
+
+
+def changes_service(command: Command) -> bool:
+    """For a hosted service's own client. The first word that is in one of the lists decides."""
+    words = _words(command)
+    if words[:1] in (["run"], ["exec"], ["ssh"]) and command.program != "gcloud":  # another command's words follow
+        return False
+    for at, word in enumerate(words):
+        if is_one_of(word, _HARMLESS.split()):
+            return False
+        if is_one_of(word, _CHANGES.split()) or (at and is_one_of(word, _CHANGES_NOUN.split())):
+            return _acts(command, words[at + 1 :])
+    return False
+
+
+def ships_or_deletes(command: Command) -> bool:
+    """For a program that no rule knows, whose words may be anything. Only the plainest verbs count."""
+    words, harmless = _words(command)[:3], f"{_HARMLESS} {_TAKES_NAME}".split()
+    if command.program in harmless:  # as the `test` of `bun test upload`
+        return False
+    for at, word in enumerate(words):
+        if word in harmless or not word.replace("-", "").isalpha():
+            return False
+        if word in _SHIPS.split() or (word in _DELETES.split() and _names_resource(words)):
+            return _is_client(command) and not _lists_files(command, word) and _acts(command, words[at + 1 :])
+    return False
+
+
+def _words(command: Command) -> list[str]:
+    """Some tools join a noun and its verb with a colon."""
+    return [part for word in command.subcommand for part in word[:100].split(":")]
+
+
+def _acts(command: Command, rest: list[str]) -> bool:
+    """Before a verb that lists, as in `deploy list`, the word was a noun after all."""
+    lists = any(is_one_of(word, _LISTS.split()) for word in rest[:2])
+    return not lists and not command.has("--local") and command.args[-1] != "-h" and leaves_machine(command)
+
+
+def _names_resource(words: list[str]) -> bool:
+    return any(word.removesuffix("s") in _RESOURCES.split() for word in words)
+
+
+def _lists_files(command: Command, verb: str) -> bool:
+    """In `cloc src deploy`, the verb is a folder."""
+    before = takewhile(lambda arg: arg != verb, command.args[:40])
+    return os.path.exists(command.scope.path(verb)) or any(arg in _FOLDERS.split() for arg in before)
+
+
+def _is_client(command: Command) -> bool:
+    """A program run by its path in the project is the work itself. A name with `_` is most likely a function."""
+    installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.bin/", command.argv[0])
+    name = command.program
+    return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split() and "local" not in command.args
