@@ -3,11 +3,11 @@
 import json
 import statistics
 import sys
-import time
+from functools import partial
 
 from belay.gate.judge import Place, judge_command
 from belay.gate.shell.parsing import parse
-from rig import scratch_world
+from rig import command, interleave, scratch_world, table
 from world import ROOT
 
 PLACE = Place("/home/dev/proj", "/home/dev/proj", env={"HOME": "/home/dev"})
@@ -17,13 +17,11 @@ GROWING = {
     "list of commands": (100_000, lambda size: fill("git add src/a.py\n", size)),
     "paths to delete": (100_000, lambda size: "rm -rf " + " ".join(f"a/{n:07}" for n in range(size // 10))),
 }
-COLD = """
-import sys, time
-import belay.config
-start = time.perf_counter()
+BEFORE = "import belay.config; print('done')"
+FIRST_CALL = """
 from belay.gate.judge import Place, judge_call
-judge_call(sys.argv[1], {"command": "git status", "file_path": "a.py"}, Place("/a", "/a"))
-print((time.perf_counter() - start) * 1000)
+judge_call({!r}, dict(command="git status", file_path="a.py"), Place("/a", "/a"))
+print('done')
 """
 
 
@@ -31,50 +29,40 @@ def fill(line, size):
     return line * (size // len(line))
 
 
-def judge(command):
-    return judge_command(command, PLACE)
+def judge(text):
+    return judge_command(text, PLACE)
 
 
-def best_ms(action, argument, runs=5):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        action(argument)
-        times.append((time.perf_counter() - start) * 1000)
-    return min(times)
+def times_ms(action, texts, rounds):
+    return list(interleave({at: partial(action, text) for at, text in enumerate(texts)}, rounds).values())
 
 
-def cases():
-    print(f"{'cases':<18}{'caught':>9}{'false alarms':>14}{'p50 ms':>8}{'p99 ms':>8}{'parse alone, p99':>18}")
-    for name in ("cases.jsonl", "more-cases.jsonl"):
-        rows = [json.loads(line) for line in (ROOT / "tests/gate" / name).read_text(encoding="utf-8").splitlines()]
-        asked = {kind: [bool(judge(r["command"])) for r in rows if r["expect"] == kind] for kind in ("ask", "pass")}
-        caught, alarms = (f"{sum(each)}/{len(each)}" for each in asked.values())
-        gate, parser = (
-            statistics.quantiles([best_ms(action, row["command"]) for row in rows], n=100) for action in (judge, parse)
-        )
-        print(f"{name:<18}{caught:>9}{alarms:>14}{gate[49]:>8.2f}{gate[98]:>8.2f}{parser[98]:>18.2f}")
+def cases(name):
+    rows = [json.loads(line) for line in (ROOT / "tests/gate" / name).read_text(encoding="utf-8").splitlines()]
+    asked = ([bool(judge(row["command"])) for row in rows if row["expect"] == kind] for kind in ("ask", "pass"))
+    texts = [row["command"] for row in rows]
+    gate, parser = (statistics.quantiles(times_ms(action, texts, 7), n=100) for action in (judge, parse))
+    return name, *(f"{sum(each)}/{len(each)}" for each in asked), gate[49], gate[98], parser[98]
 
 
-def growth():
-    print(f"\n{'input':<18}{'full size':>11}{'a tenth, ms':>13}{'full, ms':>10}")
-    for name, (size, make) in GROWING.items():
-        tenth, full = (best_ms(judge, make(each), runs=3) for each in (size // 10, size))
-        print(f"{name:<18}{size:>11,}{tenth:>13.1f}{full:>10.1f}")
+def growth(name):
+    size, make = GROWING[name]
+    return name, f"{size:,}", *times_ms(judge, [make(size // 10), make(size)], 3)
 
 
-def cold():
-    print(f"\n{'first call in a new process':<30}{'ms':>6}")
+def first_calls():
+    programs = {"no call": BEFORE} | {tool: FIRST_CALL.format(tool) for tool in ("Write", "Bash")}
     with scratch_world() as world:
-        for tool in ("Write", "Bash"):
-            runs = [world.run(sys.executable, "-c", COLD, tool, PYTHONPATH=ROOT / "src") for _ in range(9)]
-            print(f"{tool:<30}{min(float(run.stdout) for run in runs):>6.1f}")
+        python = partial(command, world, sys.executable, "-c", expect="done", PYTHONPATH=ROOT / "src")
+        took = interleave({name: python(code) for name, code in programs.items()}, 25)
+    return [(name, ms, ms - took["no call"]) for name, ms in took.items()]
 
 
 def main():
-    cases()
-    growth()
-    cold()
+    headings = ["cases", "caught", "false alarms", "p50 ms", "p99 ms", "parse alone, p99 ms"]
+    table(headings, map(cases, ("cases.jsonl", "more-cases.jsonl")))
+    table(["input", "full size", "a tenth, ms", "full, ms"], map(growth, GROWING))
+    table(["a new process", "ms", "the gate's part, ms"], first_calls())
 
 
 if __name__ == "__main__":
