@@ -10,8 +10,11 @@ _CLIENTS = """gcloud doctl hcloud oci linode linode-cli scw ibmcloud openstack v
     ovhcloud vercel vc netlify ntl fly flyctl heroku wrangler firebase supabase railway render kamal cf deployctl modal
     convex dokku caprover koyeb scalingo clever platform upsun swa zeabur shopify dep func aptible northflank qovery
     porter fastly akamai flarectl amplify ampx eb copilot azd appwrite nhost sanity contentful terminus vapor sky
-    runpodctl pscale neonctl neon turso atlas upstash avn ccloud databricks astro confluent temporal sf sfdx
-    rancher talosctl nomad vault consul doppler infisical auth0 stripe twilio b2 wandb kaggle hf huggingface-cli"""
+    runpodctl pscale neonctl neon turso atlas upstash avn ccloud databricks astro confluent temporal sf sfdx rancher
+    talosctl nomad vault consul doppler infisical auth0 stripe twilio b2 wandb kaggle hf huggingface-cli hasura
+    ecs-cli"""
+# These have the verbs of a change, but act on this machine.
+_LOCAL = "version upgrade, db start, cache delete|rm, functions:create|functions:invoke"
 
 
 def _bare_vercel(command: Command) -> bool:
@@ -27,7 +30,7 @@ RULES = [
         "",
         "deploys or changes something on a hosted service",
         unless="--build-only --no-deploy --validate-only --check-only",
-        when=changes_service,
+        when=lambda command: command.after(_LOCAL) is None and changes_service(command),
         asks=["fly secrets set A=b", "netlify blobs:delete a b", "doctl compute droplet delete 1", "railway up"],
         passes=[
             "gcloud run services describe deploy",
@@ -37,8 +40,8 @@ RULES = [
         ],
     ),
     Rule(
-        "heroku dokku",
-        "create|config:set|config:unset|maintenance:on|maintenance:off",
+        "heroku dokku firebase",
+        "create|*config:set|*config:unset|maintenance:on|maintenance:off",
         _HOSTED,
         asks=["heroku config:set A=b"],
         passes=["heroku config:get A"],

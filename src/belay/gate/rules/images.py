@@ -30,7 +30,9 @@ RULES = [
         asks=["docker buildx build --push .", "docker buildx build -o type=registry ."],
         passes=["docker buildx build --load ."],
     ),
-    Rule("crane", "push|copy|cp|delete|tag", _IMAGE, asks=["crane cp a/b c/d"], passes=["crane digest a/b"]),
+    Rule(
+        "crane", "push|copy|cp|delete|tag|mutate|append", _IMAGE, asks=["crane cp a/b c/d"], passes=["crane digest a/b"]
+    ),
     Rule(
         "skopeo",
         "copy|sync|delete",

@@ -28,7 +28,7 @@ RULES = [
     ),
     Rule(
         "pulumi",
-        "up|update|destroy|down|import|cancel, stack rm, state delete",
+        "up|update|destroy|down|import|cancel, stack|env rm, state delete",
         _PROVISIONS,
         unless="--preview-only",
         asks=["pulumi up --yes"],

@@ -45,7 +45,7 @@ RULES = [
     ),
     Rule(
         "twine uv poetry pixi rattler-build hatch flit pdm rye maturin devpi anaconda conan cabal stack luarocks",
-        "publish|upload",
+        "publish|upload|register",
         _PACKAGE,
         when=leaves_machine,
         asks=["twine upload dist/*", "hatch publish"],
@@ -90,8 +90,8 @@ RULES = [
         passes=["rake build"],
     ),
     Rule(
-        "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy",
-        "hex.publish|hex.retire|publish|deploy, pub|package-registry|hex|collection publish",
+        "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy tfx",
+        "hex.publish|hex.retire|publish|deploy, pub|package-registry|hex|collection|extension publish",
         _PACKAGE,
         unless="-n",
         asks=["mix hex.publish", "dart pub publish", "lein deploy clojars"],

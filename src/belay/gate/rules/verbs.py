@@ -17,16 +17,16 @@ _SHIPS = "deploy redeploy undeploy publish unpublish push upload"
 _CHANGES = f"""{_SHIPS} up down destroy delete del remove rm purge terminate teardown rollback promote apply provision
     launch reset scale restart reboot submit put write post send setenv delete-* upload-* remove-*"""
 # These do so only after a noun: `supabase start` and `wrangler update` act on this machine.
-_CHANGES_NOUN = """create add set unset update edit patch replace import restore start stop cancel enable disable
-    call invoke trigger resize extend swap snapshot upgrade suspend resume pause undelete move migrate clone
-    copy failover rebuild poweroff power-* shutdown drain revoke rotate rename release attach detach assign transfer
-    clear empty drop bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-*
-    disable-*"""
+_CHANGES_NOUN = """create add set unset update edit patch replace import restore start stop cancel enable disable call
+    invoke trigger resize extend swap snapshot upgrade suspend resume pause undelete move migrate clone copy failover
+    rebuild poweroff power-* shutdown drain revoke rotate rename release attach detach assign transfer clear empty drop
+    bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-* disable-* distribute
+    action"""
 _DELETES = "delete destroy terminate"
 # In an unknown tool, what follows one of these is a name.
 _TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
 _RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
-    instance machine org pipeline project queue secret server service site stack topic vm volume workspace"""
+    instance machine org pipeline project queue secret server service site stack topic vm volume workspace node"""
 _FOLDERS = ". src lib tests scripts bin"
 # Programs whose first words are files or text, and those for which `push` or `deploy` stays on this machine.
 _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep fgrep rg ag ack fd find ls tree cat bat
@@ -73,7 +73,8 @@ def _words(command: Command) -> list[str]:
 def _acts(command: Command, rest: list[str]) -> bool:
     """Before a verb that lists, as in `deploy list`, the word was a noun after all."""
     lists = any(is_one_of(word, _LISTS.split()) for word in rest[:2])
-    return not lists and not command.has("--local") and command.args[-1] != "-h" and leaves_machine(command)
+    local = command.has("--local") or "local" in command.args
+    return not lists and not local and command.args[-1] != "-h" and leaves_machine(command)
 
 
 def _names_resource(words: list[str]) -> bool:
@@ -90,4 +91,4 @@ def _is_client(command: Command) -> bool:
     """A program run by its path in the project is the work itself. A name with `_` is most likely a function."""
     installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.bin/", command.argv[0])
     name = command.program
-    return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split() and "local" not in command.args
+    return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split()
