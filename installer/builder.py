@@ -46,7 +46,8 @@ def build(pins: bytes) -> None:
     runtimes.write(environment / "source", bytes(REQUIREMENTS))
     venv.create(environment, symlinks=True)
     python = str(environment / "bin/python")
-    install = ["install", "--require-hashes", "--requirement", f"{environment.name}/pins"]
+    # The pins are complete. Left to resolve them, pip 23.2 takes a dependency with an extra for an unpinned one.
+    install = ["install", "--require-hashes", "--no-deps", "--requirement", f"{environment.name}/pins"]
     # uv does not read pip's settings, so pip may reach a mirror that uv cannot.
     if not (_install_with_uv(python, install) or _install_with_pip(python, install)):
         raise BuildError(f"the packages could not be installed ({_last_error()}). Check your connection to the index.")

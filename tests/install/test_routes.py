@@ -67,6 +67,11 @@ def test_the_plugin_sets_itself_up_and_runs_a_loop(world, host, claude, clone, f
     assert "belay works" in host.prompt("/belay-doctor", plugin=None).result
 
 
+def test_the_demo_runs_on_a_machine_with_only_pythons_own_pip(world, clone, fresh):
+    (world.root / "programs/uv").unlink()
+    assert "converged" in succeed(world.run(clone / "bin/belay", "demo", timeout=300))
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_tool_install_needs_neither_the_checkout_nor_a_runtime(world, claude, clone, fresh, source):
     if source == "wheel":
