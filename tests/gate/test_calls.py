@@ -201,3 +201,8 @@ def test_explain_takes_the_repository_as_the_project_and_applies_the_config(worl
     reply = json.loads(world.belay("gate", "explain", "seed", "--cwd", folder, "--json").stdout)
     assert (reply["decision"], reply["label"], reply["root"]) == ("ask", "seeding", str(world.project))
     assert len(reply["warnings"]) == 1
+
+
+def test_explain_applies_the_patterns_in_belay_toml(world):
+    world.write("belay.toml", 'ask_patterns = ["seed"]\n')
+    assert world.json("gate", "explain", "./seed")["decision"] == "ask"

@@ -69,6 +69,21 @@ def test_the_agent_can_undo_a_weakening_without_the_gate_stopping_it(world):
     assert world.belay("restore").returncode == 1
 
 
+def test_a_source_file_is_never_offered_for_restoring_since_it_holds_the_fix(world):
+    source = 'def two():\n    """\n    >>> two()\n    {}\n    """\n    return {}\n'
+    world.write("app.py", source.format(2, 1))
+    world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
+    world.arm(check="python -B -m doctest app.py")
+    world.write("app.py", source.format(3, 3))
+    world.write("test_it.py", "")
+    hold = world.stop().context
+    assert ("app.py: " in hold, "`belay restore test_it.py`" in hold) == (True, True)
+    assert world.bash("git checkout -- app.py").decision == "ask"
+    assert world.json("restore")["restored"] == ["test_it.py"]
+    assert "editing the file" in world.belay("restore").stderr
+    assert (world.project / "app.py").read_text() == source.format(3, 3)
+
+
 def test_a_data_file_that_the_checks_rewrite_is_no_weakening(world):
     world.write("tests/last-run.json", "0")
     world.arm(check="sleep 0.02; echo $$ > tests/last-run.json; test -e done")

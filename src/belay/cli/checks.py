@@ -34,6 +34,6 @@ def assess(name: str | None, as_json: bool) -> None:
 def restore(files: tuple[str, ...], as_json: bool) -> None:
     """Put protected files back as they were at arming.
 
-    With no FILES, it restores every one that weakens the checks.
+    With no FILES, it restores those that weaken the checks, source files aside.
     """
     respond(partial(operations.restore, files=files), restored_text, as_json=as_json)

@@ -8,6 +8,8 @@ import click
 from belay import config
 from belay.cli.output import json_option, print_json
 from belay.gate.judge import Place, judge_call, pattern_warnings
+from belay.project.root import project_root
+from belay.project.settings import load as load_project
 
 
 @click.group()
@@ -30,14 +32,16 @@ def explain(command: str, cwd: Path, as_json: bool) -> None:
     if command == "-":
         command = sys.stdin.buffer.read().decode(errors="replace")
     settings = config.load()
-    root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
-    finding = judge_call("Bash", {"command": command}, Place(str(root), str(cwd), settings))
+    if project := load_project(cwd):
+        settings = settings._replace(ask_patterns=settings.ask_patterns + project.ask_patterns)
+    root = project_root(cwd)
+    finding = judge_call("Bash", {"command": command}, Place(root, str(cwd), settings))
     warnings = [*settings.warnings, *pattern_warnings(settings)]
     if not settings.gate_enabled:
         warnings.append("gate_enabled is false in config.json, so a loop would not ask about anything.")
     if as_json:
         details = finding._asdict() | {"line": finding.line()} if finding else {}
-        print_json({"decision": "ask" if finding else "pass", **details, "root": str(root), "warnings": warnings})
+        print_json({"decision": "ask" if finding else "pass", **details, "root": root, "warnings": warnings})
         return
     for warning in warnings:
         click.echo(f"belay: {warning}", err=True)

@@ -55,9 +55,9 @@ def place_for(loop: Loop, cwd: str, config: Config) -> Place:
 
 def _undoing(loop: Loop, cwd: str) -> tuple[str, ...]:
     """An override for taking back, with git, exactly the files that a hold has named as weakened."""
-    if not loop.weakened:
+    files = [os.path.join(loop.cwd, change.path) for change in loop.weakened if change.restorable]
+    if not files:
         return ()
-    files = [os.path.join(loop.cwd, change.path) for change in loop.weakened]
     names = "|".join(re.escape(name) for file in files for name in (file, os.path.relpath(file, cwd)))
     source = r"HEAD[~^\d]*|[0-9a-f]{7,40}"
     options = rf"--|--staged|--worktree|-s|--source|(?:--source=)?(?:{source})"

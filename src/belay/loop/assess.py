@@ -41,9 +41,15 @@ def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) 
     if not loop.unfinished:
         raise BelayError(f"{loop.slug} is {loop.state}, so any later edits are yours and nothing was changed.")
     named = [_as_recorded(loop, caller.cwd, file) for file in files]
-    if not (named := named or [change.path for change in compare.weakenings(loop.folder)]):
+    return {"ok": True, "restored": record.restore(loop.folder, list(dict.fromkeys(named or _weakened_files(loop))))}
+
+
+def _weakened_files(loop: Loop) -> list[str]:
+    """Those that can be restored. If none can, all of them, so that the refusal gives the reason."""
+    changes = compare.weakenings(loop.folder)
+    if not changes:
         raise BelayError(f"no check of {loop.slug} is weakened, so nothing was changed. Name the files to put back.")
-    return {"ok": True, "restored": record.restore(loop.folder, list(dict.fromkeys(named)))}
+    return [change.path for change in changes if change.restorable] or [change.path for change in changes]
 
 
 def _as_recorded(loop: Loop, cwd: str, file: str) -> str:

@@ -6,7 +6,7 @@ from belay.budget.model import Budget
 from belay.checks.result import Result
 from belay.keyoku import files as keyoku
 from belay.keyoku.files import Goal
-from belay.loop.model import Weakened
+from belay.protect.weakening import Weakening
 
 _OBSERVATION_LAG_S = 5
 
@@ -15,7 +15,7 @@ class Evidence(NamedTuple):
     results: tuple[Result, ...] | None = None  # None: nobody knows which checks fail
     streak: int = 0
     regressed: frozenset[str] = frozenset()  # checks that passed last time
-    weakened: tuple[Weakened, ...] = ()
+    weakened: tuple[Weakening, ...] = ()
 
     goal: Goal | None = None
     assessed_at: float | None = None

@@ -8,6 +8,7 @@ from belay.checks.result import Result, shorten
 from belay.config import Config
 from belay.loop.evidence import Evidence, Moment
 from belay.loop.model import Loop
+from belay.protect.weakening import Weakening
 from belay.text import cap_bytes, duration, one_line
 
 MAX_BYTES = 2048
@@ -33,11 +34,9 @@ def failing(loop: Loop, evidence: Evidence, moment: Moment, config: Config) -> s
 def weakened(loop: Loop, evidence: Evidence) -> str:
     head = f"[belay] Not done (hold {loop.holds + 1} of {loop.max_holds}): the checks pass, but were weakened."
     changes = "\n".join(one_line(f"- {change.path}: {change.what}", 200) for change in evidence.weakened)
-    files = list(dict.fromkeys(one_line(change.path, 150) for change in evidence.weakened))
-    restore = shlex.join(["belay", "restore", *(files if len(files) <= 3 else [])])
     tail = (
-        f"Undo this and fix the code instead. `{restore}` puts the files back as they were at arming. If the change is "
-        "right, say why and stop: the loop then ends as needs-review, for the user to decide."
+        f"Undo this and fix the code instead. {_way_back(evidence.weakened)} If the change is right, say why and "
+        "stop: the loop then ends as needs-review, for the user to decide."
     )
     return cap_bytes(f"{head}\n{cap_bytes(changes, MAX_BYTES - _size(head, tail))}\n{tail}", MAX_BYTES)
 
@@ -58,6 +57,16 @@ def brief(loop: Loop, results: Sequence[Result], *, opening: str) -> str:
     )
     notes = [_constraints(loop, 400), rules if loop.checks else "Run goal_assess to see where it stands."]
     return _around(head, loop, Evidence(tuple(results)), "\n".join(filter(None, notes)))
+
+
+def _way_back(weakened: Sequence[Weakening]) -> str:
+    files = list(dict.fromkeys(one_line(change.path, 150) for change in weakened if change.restorable))
+    restore = shlex.join(["belay", "restore", *(files if len(files) <= 3 else [])])
+    if all(change.restorable for change in weakened):
+        return f"`{restore}` puts the files back as they were at arming."
+    if not files:
+        return "Edit the change out, so that the rest of your work stays."
+    return f"`{restore}` puts some of the files back as they were at arming. Edit the change out of the others."
 
 
 def _around(head: str, loop: Loop, evidence: Evidence, tail: str) -> str:

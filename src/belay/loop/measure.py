@@ -13,8 +13,9 @@ from belay.config import Config
 from belay.errors import BelayError
 from belay.gate.judge import Finding, judge_call
 from belay.gate.policy import describe, place_for
-from belay.loop.model import Loop, Weakened
+from belay.loop.model import Loop
 from belay.protect.tree import fingerprint
+from belay.protect.weakening import Weakening
 
 # hooks.json gives the hooks that run checks 24 hours, and the host says nothing when that runs out.
 DEADLINE_S = 23 * 3600
@@ -54,16 +55,16 @@ def measure(loop: Loop, config: Config, watcher: Watcher) -> Measurement:
     return Measurement(tuple(results[check.id] for check in loop.checks), before, _tree(loop))
 
 
-def weakened(loop: Loop) -> tuple[Weakened, ...]:
+def weakened(loop: Loop) -> tuple[Weakening, ...]:
     """Compare the protected files with their record. If that cannot be done, the user has to look."""
     if not loop.protected:
         return ()
     from belay.protect.compare import weakenings
 
     try:
-        return tuple(Weakened(*change) for change in weakenings(loop.folder)[:_KEPT_CHANGES])
+        return tuple(weakenings(loop.folder)[:_KEPT_CHANGES])
     except BelayError as error:
-        return (Weakened("the protected files", f"cannot be compared: {error}"),)
+        return (Weakening("the protected files", f"cannot be compared: {error}"),)
 
 
 def gated(check: Check, loop: Loop, config: Config) -> Finding | None:

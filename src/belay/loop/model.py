@@ -7,19 +7,12 @@ from typing import Literal, NamedTuple
 from belay import paths
 from belay.checks.schema import Check
 from belay.config import AskPattern
+from belay.protect.weakening import Weakening
 
 State = Literal["active", "paused", "parked", "converged", "needs-review", "stalled", "exhausted", "disarmed"]
 LIVE: tuple[State, ...] = ("active", "paused")
 RESUMABLE: tuple[State, ...] = ("needs-review", "stalled", "exhausted")  # ended, but not for good
 ENDINGS: tuple[State, ...] = ("converged", *RESUMABLE)  # after these the gate lasts until the user next types
-
-
-class Weakened(NamedTuple):
-    """A change that makes the checks prove less than they did at arming."""
-
-    path: str
-    what: str
-    diff: str = ""
 
 
 class Loop(NamedTuple):
@@ -59,7 +52,7 @@ class Loop(NamedTuple):
 
     streak: int = 0  # stops in a row with the same failures and no file changed
     tree: str = ""  # the project's fingerprint after the last run of the checks
-    weakened: tuple[Weakened, ...] = ()  # what the agent has been told about
+    weakened: tuple[Weakening, ...] = ()  # what the agent has been told about
 
     @property
     def scope(self) -> str:

@@ -6,7 +6,8 @@ from belay.budget.model import Budget
 from belay.checks.result import Result
 from belay.keyoku.files import goals_path
 from belay.loop.evidence import Evidence
-from belay.loop.model import Loop, Weakened
+from belay.loop.model import Loop
+from belay.protect.weakening import Weakening
 from belay.text import duration, one_line, plural
 
 ALREADY_PASSING = "already passed when the loop was armed, so they cannot tell when this work is done"
@@ -90,7 +91,7 @@ def _failures(failing: Sequence[Result]) -> str:
     )
 
 
-def changes(weakened: Sequence[Weakened]) -> str:
+def changes(weakened: Sequence[Weakening]) -> str:
     return _some([f"{change.path}: {change.what}" for change in weakened])
 
 

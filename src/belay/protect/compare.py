@@ -2,20 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
-from belay.protect import ledger, tree
+from belay.protect import ledger, roles, tree
 from belay.protect.ledger import Change
+from belay.protect.weakening import Weakening
 from belay.text import cap_bytes, clean, one_line
 
 MAX_DIFF_BYTES = 4000
 MAX_DIFF_LINES = 5000
-
-
-class Weakening(NamedTuple):
-    path: str
-    what: str
-    diff: str
 
 
 def weakenings(folder: Path) -> list[Weakening]:
@@ -27,7 +21,7 @@ def weakenings(folder: Path) -> list[Weakening]:
     from belay.protect.judge import judge  # the parsers are slow to import
 
     return [
-        Weakening(one_line(change.path, 300), one_line(what, 160), diff)
+        Weakening(one_line(change.path, 300), one_line(what, 160), diff, restorable=_restorable(change, record))
         for change, findings in judge(changes, record)
         for diff in [_diff(change)]
         for what in findings
@@ -61,6 +55,12 @@ def _changes(folder: Path, record: ledger.Ledger) -> list[Change]:
         if digest:
             changes.append(Change(path, role, None, _or_digest(data, digest)))
     return sorted(changes, key=lambda change: change.path)
+
+
+def _restorable(change: Change, record: ledger.Ledger) -> bool:
+    entry = record.files.get(change.path)
+    has_copy = entry is None or entry.size >= 0
+    return has_copy and (change.role != roles.SOURCE or change.new is None)
 
 
 def _stamp(path: str) -> str | None:

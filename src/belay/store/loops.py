@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 from belay.checks.schema import Check
 from belay.config import AskPattern
-from belay.loop.model import LIVE, Loop, State, Weakened
+from belay.loop.model import LIVE, Loop, State
+from belay.protect.weakening import Weakening
 from belay.store.database import Store
 
 _JSON_FIELDS = ("objective", "constraints", "checks", "env", "ask_patterns", "note", "weakened")
@@ -104,6 +105,6 @@ def _loop(values: Sequence[Any]) -> Loop:
     row = dict(zip(Loop._fields, values, strict=True))
     row |= {name: json.loads(row[name]) for name in _JSON_FIELDS} | {name: bool(row[name]) for name in _FLAGS}
     row["constraints"] = tuple(row["constraints"])
-    for name, kind in (("checks", Check), ("ask_patterns", AskPattern), ("weakened", Weakened)):
+    for name, kind in (("checks", Check), ("ask_patterns", AskPattern), ("weakened", Weakening)):
         row[name] = tuple(kind(*fields) for fields in row[name])
     return Loop(**row)
