@@ -8,7 +8,7 @@ from itertools import pairwise
 from host import Host, bash, say
 from rig import NODE, ROOT, scratch_world, table
 
-CALLS, ROUNDS = 60, 5
+CALLS, ROUNDS = 60, 11
 
 
 def hooked(*command):

@@ -245,3 +245,11 @@ def test_an_unknown_tools_verb_asks_unless_it_names_a_folder(world, judge):
     assert judge("newtool upload")
     (world.project / "upload").mkdir()
     assert judge("newtool upload") is None
+
+
+def test_a_branch_named_like_a_file_is_told_apart_by_its_folder(world, judge):
+    world.write("web/app.js", "")
+    assert judge("git checkout ann/upgrade-vue.js") is None
+    assert judge("git checkout web/app.js")
+    assert judge('cd "$DIR" && git checkout ann/app.js')
+    assert judge("ssh web1 git checkout ann/app.js")

@@ -36,9 +36,16 @@ def _settles_conflict(command: Command) -> bool:
 def _is_file(command: Command, name: str) -> bool:
     """Git prefers a branch to a file of the same name."""
     branch = f"{command.scope.territory.root}/.git/refs/heads/{name}"
-    if os.path.isfile(branch) or re.match(_BRANCH_LIKE, name):
+    if os.path.isfile(branch) or re.match(_BRANCH_LIKE, name) or _is_in_no_folder(command, name):
         return False
     return os.path.exists(command.scope.path(name)) or bool(re.search(_FILE_LIKE, name))
+
+
+def _is_in_no_folder(command: Command, name: str) -> bool:
+    """`ann/upgrade-vue.js` is a branch if there is no folder `ann` here."""
+    scope, first = command.scope, re.match(r"[\w-]+/", name)
+    can_look = scope.machine == "here" and os.path.isdir(scope.cwd)
+    return bool(first and can_look and not os.path.exists(scope.path(first[0])))
 
 
 PUSHES = [

@@ -77,6 +77,13 @@ RULES = [
         passes=["supabase migration up"],
     ),
     Rule(
+        "kaggle",
+        "datasets version",
+        "publishes a new version of a dataset",
+        asks=["kaggle datasets version -m fix"],
+        passes=["kaggle datasets download a/b"],
+    ),
+    Rule(
         "cap",
         "* deploy|deploy:*",
         _HOSTED,

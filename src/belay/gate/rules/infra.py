@@ -36,7 +36,7 @@ RULES = [
     ),
     Rule(
         "cdk cdktf sam serverless sls sst chalice zappa",
-        "deploy|destroy|delete|remove|bootstrap|sync|rollback|publish|update|undeploy|watch, secret set|remove",
+        "deploy|destroy|delete|remove|bootstrap|sync|rollback|publish|update|undeploy|watch|s3sync, secret set|remove",
         _PROVISIONS,
         unless="--show-template --no-execute-changeset --no-execute",
         asks=["cdk deploy --all", "sam delete", "sls deploy"],
@@ -100,6 +100,14 @@ RULES = [
         when=_runs_changing_module,
         asks=["ansible web -m service -a 'name=app state=restarted'"],
         passes=["ansible all -m ping", "ansible all -a uptime"],
+    ),
+    Rule(
+        "salt salt-ssh",
+        "* state.apply|state.highstate|state.sls|pkg.install|pkg.remove|service.restart|service.stop|system.reboot",
+        "changes other machines",
+        unless="test",
+        asks=["salt 'web*' state.apply"],
+        passes=["salt '*' test.ping", "salt '*' state.apply test=True"],
     ),
     Rule(
         "packer",

@@ -90,11 +90,11 @@ RULES = [
         passes=["rake build"],
     ),
     Rule(
-        "mix dart flutter swift rebar3 lein gleam elm ansible-galaxy tfx",
+        "mix dart flutter swift rebar3 lein clojure clj gleam elm ansible-galaxy tfx",
         "hex.publish|hex.retire|publish|deploy, pub|package-registry|hex|collection|extension publish",
         _PACKAGE,
         unless="-n",
-        asks=["mix hex.publish", "dart pub publish", "lein deploy clojars"],
+        asks=["mix hex.publish", "dart pub publish", "lein deploy clojars", "clj -T:build deploy"],
         passes=["mix test", "flutter pub get"],
     ),
     Rule(
