@@ -1,6 +1,7 @@
 """Hand a hook to this host's running belay server, or answer it here if that fails.
 
 This runs under `python -IS` before every tool call of an armed loop, so it imports only modules written in C.
+The server compiles it to a file beside its socket, since Python would compile a script on every run.
 """
 
 import _socket
@@ -30,7 +31,7 @@ def ask_server(path: str, request: bytes, patience_s: float) -> bytes:
         server.close()
 
 
-def main(event: str, socket_path: str) -> None:
+def main(event: str, socket_path: str, source: str) -> None:
     payload, attempt = sys.stdin.buffer.read(), posix.urandom(8).hex()
     request = marshal.dumps((event, attempt, posix.environ, payload))
     started_in = posix.open(".", posix.O_RDONLY)
@@ -47,7 +48,7 @@ def main(event: str, socket_path: str) -> None:
 
     posix.fchdir(started_in)
     site.main()
-    sys.path.insert(0, __file__.rpartition("/")[0] + "/../src")
+    sys.path.insert(0, source)
     from belay.hooks.process import answer
 
     answer(event, payload, attempt)

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import py_compile
 import socketserver
 import sys
 import threading
@@ -12,6 +13,7 @@ from pathlib import Path
 from belay import paths, processes
 from belay.hooks.dispatch import dispatch
 from belay.hooks.event import read_event
+from belay.install import plugin
 
 _HOOK_SETTINGS = (b"CLAUDE_", b"BELAY_", b"PWD")
 
@@ -53,8 +55,8 @@ def answer_hooks(host_pid: int) -> Callable[[], None]:
     def close() -> None:
         with suppress(OSError):
             if path.stat().st_ino == ours:  # a newer server for the same host may have taken the name
-                path.unlink()
-                path.with_suffix(".python").unlink()
+                for suffix in (".sock", ".python", ".pyc"):
+                    path.with_suffix(suffix).unlink()
 
     return close
 
@@ -66,6 +68,9 @@ def _listen(host_pid: int) -> tuple[_Server, Path]:
             left.unlink(missing_ok=True)
     path = folder / f"{host_pid}.sock"
     paths.write_private(path.with_suffix(".python"), f"{sys.executable}\n")
+    relay = path.with_suffix(".pyc")
+    py_compile.compile(str(plugin.root() / "hooks/relay.py"), str(relay), doraise=True)
+    relay.chmod(0o600)
     path.unlink(missing_ok=True)
     with chdir(folder):  # a socket's whole path may be too long to bind
         server = _Server(path.name, _Relayed)
