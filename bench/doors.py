@@ -43,7 +43,7 @@ def slash_arms(world):
         name, _, arguments = text.partition(" ")
         return hook(world, "user-prompt-expansion", session, command_name=name, command_args=arguments, expect=expect)
 
-    plain = ["status", "list", "propose", "approve", "report", "pause", "resume", "setup --dry-run"]
+    plain = ["status", "assess", "list", "propose", "approve", "report", "pause", "resume", "setup --dry-run"]
     return {f"/belay-{name}": typed(f"belay-{name}") for name in plain} | {
         "/belay-loop": typed("belay-loop spare --check false", SPARE, "armed"),
         "/belay-disarm": typed("belay-disarm", SPARE, "disarmed"),

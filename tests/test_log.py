@@ -69,6 +69,15 @@ def test_credentials_are_masked(text):
     assert SECRET not in mask(text.format(SECRET))
 
 
+def test_a_secret_is_masked_in_a_loops_name_and_in_a_check_that_is_cut_short(world):
+    check = f"DATABASE_URL=postgres://app_user:{SECRET}abc@localhost/db false"
+    world.arm(check=check, objective=f"fix the login password={SECRET}")
+    world.stop()
+    for shown in (world.belay("log", "--json"), world.belay("report", "--markdown")):
+        assert "app_user:***" in shown.stdout.replace("\\", "")
+        assert SECRET[:8].lower() not in shown.stdout.lower()
+
+
 @pytest.mark.parametrize(
     "text", ["git push -u origin main:main", "mkdir -p a && pytest tests/test_token.py -q", "ssh -p 22 me@host ls"]
 )

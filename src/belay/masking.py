@@ -13,8 +13,8 @@ _PATTERNS = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]*",
     r"""(?i)((?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^"'\n\\]+""",
     r"(?i)(\bbearer\s+)[\w.~+/=-]{6,}",
-    r"(://[^/\s:@]*:)[^/\s]+(?=@)",
-    r"(://)[\w-]{20,}(?=@)",
+    r"(://[^/\s:@]*:)[^/\s]+(?=[@…])",  # a quoted command may have been cut short before its @
+    r"(://)[\w-]{20,}(?=[@…])",
     rf"""(?i)({_NAME}\\?["']?\s?[:=]\s?){_VALUE}""",
     rf"(?i)([?&](?:key|sig|signature|x-amz-signature)=){_VALUE}",
     rf"(?i)((?:--[\w-]{{0,30}}(?:{_NAME}|otp|auth|pass)|identified by|with password|secret_access_key)[ =]){_VALUE}",

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import BinaryIO
 
 
 def _folder(variable: str, default: str) -> Path:
@@ -36,6 +37,11 @@ def private_dir(*parts: str) -> Path:
         folder /= part
         folder.mkdir(0o700, exist_ok=True)
     return folder
+
+
+def open_lock(path: Path) -> BinaryIO:
+    """Open a private file to `flock`. Closing it lets go of the lock."""
+    return open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb")
 
 
 def write_private(path: Path, text: str) -> None:

@@ -50,6 +50,13 @@ def test_the_hosts_real_payloads_get_no_answer_when_idle(world):
     assert not (world.belay_dir / "errors.log").exists()
 
 
+def test_a_broken_runtime_stops_tools_while_a_keyoku_goal_is_pinned_to_the_session(world, broken_python):
+    world.write(world.home / ".keyoku/focus.json", {"goalId": "goal_1", "sessionId": SESSION})
+    assert push(world, **broken_python).returncode == 2
+    world.write(world.home / ".keyoku/paused", "")
+    assert push(world, **broken_python).returncode == 0
+
+
 def test_a_broken_runtime_stops_tools_only_while_a_loop_is_armed(world, broken_python):
     world.configure(caps_scope="always")
     assert push(world, **broken_python).returncode == 0
@@ -153,7 +160,7 @@ def test_installed_twice_it_checks_counts_and_speaks_once(world):
 
 def test_every_command_file_is_answered_and_out_of_the_models_reach(world):
     files = list((ROOT / "commands").glob("*.md"))
-    assert len(files) == 11
+    assert len(files) == 12
     for file in files:
         assert f"name: {file.stem}\n" in file.read_text()
         assert "disable-model-invocation: true\n" in file.read_text()

@@ -19,6 +19,7 @@ def test_the_gate_is_on_for_everything_but_the_arming(world):
     assert world.tool(CREATE).silent
     assert world.bash("belay loop create --objective x --check 'make test'").silent
     assert world.bash("belay loop create --objective x --check false && git push").decision == "deny"
+    assert world.bash("belay loop create --check false; belay loop create --check true").decision == "deny"
     assert world.bash("git push").decision == "deny"
 
 

@@ -170,6 +170,14 @@ def test_a_second_process_that_visits_the_session_does_not_park_its_loop(world):
     assert world.state() == "parked"
 
 
+def test_a_host_that_cannot_be_seen_from_here_has_not_crashed(world):
+    with world.start("cat") as host:
+        world.hook("session-start", env={"CLAUDE_PID": host.pid}, source="startup")
+        world.arm()
+    world.sql("UPDATE hosts SET birth = 'pid:[1] 1'")  # as seen from a sandbox, which has its own process ids
+    assert world.state() == "active"
+
+
 def test_status_notices_a_crashed_session(world):
     with world.start("cat") as host:
         world.hook("session-start", env={"CLAUDE_PID": host.pid}, source="startup")

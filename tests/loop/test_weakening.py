@@ -1,8 +1,10 @@
 """What becomes of a loop whose checks were weakened. tests/protect covers what counts as that."""
 
+from pathlib import Path
+
 import pytest
 
-from world import SESSION
+from world import OTHER_SESSION, SESSION
 
 CHECK = "python -B -c 'import test_it; test_it.test_it()' && test ! -e broken"
 
@@ -36,7 +38,33 @@ def test_approval_needs_the_checks_to_pass_still(world, cheated):
 
 def test_assess_names_the_change_and_status_claims_no_success(world, cheated):
     assert "test_it.py" in world.json("assess")["weakened"][0]
-    assert "converged after" not in world.belay("status", "--json").stdout
+    assert world.status()["verdict"]["kind"] == "weakened"
+    assert "test_it.py" in world.type("/belay-assess").told
+
+
+def test_approval_accepts_only_what_the_user_has_been_told(world, cheated):
+    world.stop(), world.stop()
+    world.write("pytest.py", "")
+    assert "pytest.py" in world.type("/belay-report").told
+    assert "changed again (pytest.py" in world.type("/belay-approve").told
+    assert world.state() == "needs-review"
+    assert "converged" in world.type("/belay-approve").told
+
+
+def test_restore_keeps_what_it_replaces_and_is_not_for_another_sessions_agent(world, cheated):
+    edited = (world.project / "test_it.py").read_text()
+    assert "Only the user" in world.belay("restore", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=OTHER_SESSION).stderr
+    world.write("tests/test_new.py", "# new")
+    kept_in = Path(world.json("restore", "test_it.py", "tests/test_new.py")["replaced_kept_in"])
+    assert not (world.project / "tests/test_new.py").exists()
+    assert [(kept_in / name).read_text() for name in ("test_it.py", "tests/test_new.py")] == [edited, "# new"]
+
+
+def test_restore_leaves_the_edits_that_the_user_allowed(world):
+    world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
+    world.arm("--allow-test-edits")
+    world.write("test_it.py", "")
+    assert world.belay("restore").returncode == 1
 
 
 def test_weakened_checks_get_one_hold_and_then_need_review(world):

@@ -5,6 +5,7 @@ import pytest
 
 from belay.errors import BelayError
 from belay.protect import compare, record, tree
+from belay.protect.restore import restore
 
 TEST = "tests/test_a.py"
 FILES = {TEST: "def test_a():\n    assert f() == 1\n", "a.py": "one\n", ".gitignore": ".env\n", ".env": "secret"}
@@ -92,8 +93,33 @@ def test_tests_outside_the_root_are_protected_if_a_check_names_them(world, guard
     guard.arm({}, check, root="src/app")
     assert guard.after({"a.py": "two\n"}) == []
     assert guard.after({TEST: None}) == [f"../../{TEST}: test_a was deleted"]
-    record.restore(guard.folder, [f"../../{TEST}"])
+    restore(guard.folder, [f"../../{TEST}"])
     assert guard.after({}) == []
+
+
+@pytest.mark.parametrize("folder", ["logs", "build", "target/unit", "coverage"])
+def test_committed_tests_are_protected_in_a_folder_that_is_named_like_output(world, guard, folder):
+    guard.write({f"{folder}/test_a.py": FILES[TEST], "vendor/test_b.py": FILES[TEST]})
+    commit(world)
+    guard.arm({}, "pytest")
+    changes = {f"{folder}/test_a.py": "", f"{folder}/conftest.py": "collect_ignore = ['.']", "vendor/test_b.py": ""}
+    assert [found.partition(":")[0] for found in guard.after(changes)] == sorted(list(changes)[:2])
+
+
+def test_a_log_is_protected_if_it_is_committed_among_the_tests_or_named(world, guard):
+    guard.write({"tests/golden.log": "1", "app.log": "1"})
+    commit(world)
+    guard.arm({"tests/run.log": "1", "named.log": "1"}, patterns=["named.*"])
+    found = guard.after(dict.fromkeys(["tests/golden.log", "app.log", "tests/run.log", "named.log"], "2"))
+    assert [each.partition(":")[0] for each in found] == ["named.log", "tests/golden.log"]
+
+
+def test_a_linked_test_folder_is_protected(world, guard):
+    (world.project / "tests").symlink_to(world.write("../shared/test_a.py", FILES[TEST]).parent)
+    guard.arm({}, "pytest")
+    assert guard.after({TEST: ""}) == [f"{TEST}: test_a was deleted"]
+    restore(guard.folder, [TEST])
+    assert (world.root / "shared/test_a.py").read_text() == FILES[TEST]
 
 
 def test_tests_that_no_check_names_stay_free(world, guard):
@@ -132,8 +158,8 @@ def test_restore_undoes_only_protected_files_and_needs_no_git(world, guard):
     assert record.restore_command(guard.folder) is None
     assert len(guard.after({TEST: None, "pytest.py": ""})) == 2
     with pytest.raises(BelayError, match="not a protected file"):
-        record.restore(guard.folder, [TEST, "a.py"])
-    assert record.restore(guard.folder, [TEST, str(world.project / "pytest.py")]) == [TEST, "pytest.py"]
+        restore(guard.folder, [TEST, "a.py"])
+    assert restore(guard.folder, [TEST, str(world.project / "pytest.py")]).paths == [TEST, "pytest.py"]
     assert guard.after({}) == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from belay.errors import BelayError
-from belay.protect import record
+from belay.protect.restore import restore
 
 DOCTEST = 'def f(a):\n    """Double.\n\n    >>> f(["a",\n    ...    "b"])\n    4\n    """\n    return 1\n'
 RUSTDOC = "/// Doubles.\n/// ```\n/// assert_eq!(f(2), 4);\n/// ```\npub fn f(n: u8) -> u8 { n }\n"
@@ -66,5 +66,5 @@ def test_restore_does_not_throw_away_the_work_in_a_source_file(world, guard):
     guard.arm({"a.py": "n = 1\n"}, "ruff check")
     guard.write({"a.py": "# ruff: noqa\nn = 2\n"})
     with pytest.raises(BelayError, match="would lose work"):
-        record.restore(guard.folder, ["a.py"])
+        restore(guard.folder, ["a.py"])
     assert "n = 2" in (world.project / "a.py").read_text()

@@ -95,7 +95,7 @@ def _less_arming(call: Call) -> tuple[str, Mapping[str, object]]:
     if call.tool.endswith("belay__belay_loop_create"):
         return call.tool.replace("loop_create", "status"), {}
     if call.tool == "Bash":
-        return call.tool, {"command": call.action.replace("belay loop create", "belay status")}
+        return call.tool, {"command": call.action.replace("belay loop create", "belay status", 1)}
     return call.tool, call.input
 
 

@@ -86,6 +86,14 @@ def _status(typed: Typed) -> str:
     return status_text(status(typed.store, typed.config, typed.caller))
 
 
+def _assess(typed: Typed) -> str:
+    from belay.loop.assess import assess
+    from belay.loop.measure import Watcher
+    from belay.views.changes import assessed_text
+
+    return assessed_text(assess(typed.store, typed.config, typed.caller, typed.name, Watcher()))
+
+
 def _list(typed: Typed) -> str:
     from belay.loop.listing import list_loops
     from belay.views.lists import loops_text
@@ -167,6 +175,7 @@ def _setup(arguments: str) -> str:
 # Each command with its flags, and whether each flag takes a value.
 _COMMANDS: dict[str, tuple[Callable[[Typed], str | Reply], dict[str, bool]]] = {
     "belay-status": (_status, {}),
+    "belay-assess": (_assess, {}),
     "belay-list": (_list, {"--offset": True}),
     "belay-propose": (_propose, {"--dismiss": True, "--offset": True}),
     "belay-pause": (_pause, {"--note": True}),

@@ -1,7 +1,6 @@
 """Carry out a plan, safely beside running sessions and other installers."""
 
 import fcntl
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -49,7 +48,7 @@ def _write(plan: Plan, make_plan: Callable[[], Plan]) -> None:
 
 @contextmanager
 def _one_installer() -> Iterator[None]:
-    with open(os.open(paths.private_dir() / "install.lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+    with paths.open_lock(paths.private_dir() / "install.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 

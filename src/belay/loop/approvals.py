@@ -6,7 +6,7 @@ from belay.config import Config
 from belay.errors import BelayError
 from belay.jsonish import Json
 from belay.loop import lookup
-from belay.loop.model import Caller
+from belay.loop.model import Caller, Loop
 from belay.store import log, loops, requests, rounds
 from belay.store.database import Store
 from belay.text import one_line
@@ -34,19 +34,32 @@ def approve(store: Store, config: Config, caller: Caller, name: str) -> Json:
     loop = loops.named(store, one_line(name, 100))
     if not loop or loop.state != "needs-review":
         raise BelayError(f"nothing waits under the name '{log.safe(name, 60)}'. /belay-approve lists what does.")
-    from belay.loop.measure import Watcher, measure
+    return _accept(store, config, caller, loop)
 
-    measured = measure(loop, config, Watcher())  # the code may have changed since the run that passed
+
+def _accept(store: Store, config: Config, caller: Caller, loop: Loop) -> Json:
+    """The files may have changed since the user was told, so the checks run and are compared once more."""
+    from belay.loop import notices
+    from belay.loop.measure import Watcher, measure, weakened
+
+    measured = measure(loop, config, Watcher())
+    current = loop._replace(weakened=weakened(loop))
+    unseen = [change for change in current.weakened if change not in loop.weakened]
     with store.transaction():
         rounds.add(store, loop.id, "assess", measured.results, session_id=caller.session_id, now=time.time())
-        accepted = measured.passing and loops.get(store, loop.id) == loop
-        if accepted:
-            loops.save(store, loop.enter("converged", now=time.time()))
-    if not accepted:
+        stands = measured.passing and loops.get(store, loop.id) == loop
+        if stands:
+            loops.save(store, current if unseen else current.enter("converged", now=time.time()))
+    if not stands:
         raise BelayError(
             f"{loop.slug} has changed, or its checks no longer pass, so it is not accepted. See /belay-report."
         )
-    changes = [f"{change.path}: {change.what}" for change in loop.weakened]
+    if unseen:
+        raise BelayError(
+            f"{loop.slug} is not accepted, because its checks have changed again ({notices.changes(unseen)}). "
+            "/belay-report shows the diff; approve it again if that is right."
+        )
+    changes = [f"{change.path}: {change.what}" for change in current.weakened]
     _log(store, caller, loop.id, "the changes to the checks are accepted", "; ".join(changes))
     return {"ok": True, "goalId": loop.id, "slug": loop.slug, "status": "converged", "accepted": changes}
 

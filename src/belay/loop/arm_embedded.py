@@ -16,6 +16,7 @@ from belay.jsonish import Json
 from belay.loop import control, lookup, notices
 from belay.loop.measure import Measurement, Watcher, measure, weakened
 from belay.loop.model import Caller, Loop
+from belay.masking import mask
 from belay.project import settings
 from belay.protect import record
 from belay.store import loops, rounds
@@ -63,7 +64,7 @@ def arm(
 
 
 def slug(objective: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", objective.lower())[:6])[:60].rstrip("-") or "loop"
+    return "-".join(re.findall(r"[a-z0-9]+", mask(objective).lower())[:6])[:60].rstrip("-") or "loop"
 
 
 def _inherited_weakenings(store: Store, loop: Loop) -> list[str]:

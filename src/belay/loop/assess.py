@@ -11,7 +11,8 @@ from belay.loop import lookup
 from belay.loop.measure import Watcher, measure, weakened
 from belay.loop.model import Caller, Loop
 from belay.loop.status import result_json
-from belay.protect import compare, record
+from belay.protect import compare
+from belay.protect.restore import restore as restore_files
 from belay.store import loops, rounds
 from belay.store.database import Store
 
@@ -40,13 +41,16 @@ def restore(store: Store, config: Config, caller: Caller, files: Sequence[str]) 
     loop = lookup.embedded(store, config, caller, None)
     if not loop.unfinished:
         raise BelayError(f"{loop.slug} is {loop.state}, so any later edits are yours and nothing was changed.")
+    if caller.actor == "agent" and caller.session_id and loop != lookup.latest(store, config, caller):
+        raise BelayError(f"{loop.slug} is not this session's loop, so nothing was changed. Only the user can do that.")
     named = [_as_recorded(loop, caller.cwd, file) for file in files]
-    return {"ok": True, "restored": record.restore(loop.folder, list(dict.fromkeys(named or _weakened_files(loop))))}
+    restored, kept_in = restore_files(loop.folder, named or _weakened_files(loop))
+    return {"ok": True, "restored": restored, "replaced_kept_in": kept_in and str(kept_in)}
 
 
 def _weakened_files(loop: Loop) -> list[str]:
     """Those that can be restored. If none can, all of them, so that the refusal gives the reason."""
-    changes = compare.weakenings(loop.folder)
+    changes = compare.weakenings(loop.folder) if loop.protected else []
     if not changes:
         raise BelayError(f"no check of {loop.slug} is weakened, so nothing was changed. Name the files to put back.")
     return [change.path for change in changes if change.restorable] or [change.path for change in changes]

@@ -28,10 +28,7 @@ def report(store: Store, config: Config, caller: Caller, name: str | None, sessi
     changed: list[tuple[str, str]] | None = None
     with suppress(BelayError):  # the record is removed a month after the end
         changed = compare.changed_files(loop.folder)
-    # Of a loop that passed, show what it passed with. Of any other, show how the files stand now.
-    changes = (
-        loop.weakened if loop.state in ("needs-review", "converged") else weakened(loop) if loop.unfinished else ()
-    )
+    changes = weakened(loop) if loop.unfinished else loop.weakened if loop.state == "converged" else ()
     gate = log.entries(store, limit=_LISTED, loop_id=loop.id, policy="gate", since=loop.armed_at)
     return {
         "goalId": loop.id,

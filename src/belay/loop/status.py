@@ -104,7 +104,12 @@ def _evidence(store: Store, loop: Loop) -> Evidence:
     last = rounds.latest(store, loop.id, limit=1)
     if not last:
         return Evidence()
-    return Evidence(last[0].results, loop.streak + 1, weakened=loop.weakened, assessed_at=last[0].at)
+    evidence = Evidence(last[0].results, loop.streak + 1, weakened=loop.weakened, assessed_at=last[0].at)
+    if evidence.failing or loop.state != "active":
+        return evidence
+    from belay.loop.measure import weakened
+
+    return evidence._replace(weakened=weakened(loop))
 
 
 def _loop_json(loop: Loop, now: float) -> Json | None:

@@ -149,8 +149,7 @@ def _turn(loop: Loop, cancelled: Callable[[], bool]) -> Iterator[None]:
     if loop.session_id:
         yield
         return
-    paths.private_dir("locks")
-    with open(os.open(paths.belay_dir() / "locks" / loop.id, os.O_WRONLY | os.O_CREAT, 0o600), "w") as lock:
+    with paths.open_lock(paths.private_dir("locks") / loop.id) as lock:
         patience_s = sum(check.timeout_s for check in loop.checks) + _TURN_SLACK_S
         while True:
             try:

@@ -1,9 +1,8 @@
-"""Record the protected files when a loop is armed, and put them back on request."""
+"""Record the protected files when a loop is armed."""
 
 import json
 import os
 import shlex
-import stat
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,7 +13,6 @@ from belay.paths import write_private
 from belay.protect import ledger, roles, scope, snapshot, source, tree
 from belay.protect.calls import Calls
 from belay.protect.ledger import Entry, Ledger
-from belay.text import one_line
 
 MAX_TOTAL_BYTES = 1 << 30
 # A file written this close to arming could change again within one tick of a coarse clock, so it is always read.
@@ -76,43 +74,6 @@ def restore_command(folder: Path) -> str | None:
     return shlex.join(["sh", str(script)]) if script.exists() else None
 
 
-def restore(folder: Path, files: Sequence[str]) -> list[str]:
-    """Put *files* back as recorded, removing those that did not exist, and return their paths from the root.
-
-    A file is named absolutely or from the loop's root. If one cannot be restored, none is. A source file is
-    never overwritten or removed, since the work that was asked for is in it too.
-    """
-    record = ledger.load(folder)
-    root = Path(record.root)
-    added = record.newcomers()
-    plan: dict[str, bytes | None] = {}
-    for file in files:
-        path = os.path.relpath((root / file).parent.resolve() / Path(file).name, root)
-        entry = record.files.get(path)
-        plan[path] = ledger.original(folder, entry) if entry else None
-        if entry and plan[path] is None:
-            raise BelayError(f"{one_line(path)} was too large to record. Nothing was restored. Get it from git.")
-        if not entry and path not in added:
-            raise BelayError(
-                f"{one_line(path)} is not a protected file of this loop. Nothing was restored. "
-                "Name a file that the hold listed."
-            )
-        if (entry.role if entry else added[path]) == roles.SOURCE and os.path.lexists(root / path):
-            raise BelayError(
-                f"{one_line(path)} also holds the program, so restoring it would lose work. Nothing was restored. "
-                "Undo that change by editing the file, and name any others to restore."
-            )
-    for path, data in plan.items():
-        try:
-            if data is None:
-                (root / path).unlink()
-            else:
-                _put_back(root / path, data, record.files[path].mode)
-        except OSError as error:
-            raise BelayError(f"cannot restore {one_line(path)}: {error}. Put that right, then try again.") from error
-    return list(plan)
-
-
 def discard(folder: Path) -> None:
     """Remove the record, and the snapshot from the repository."""
     with suppress(BelayError):
@@ -153,13 +114,3 @@ def _copy(root: Path, protected: dict[str, str], target: Path) -> dict[str, Entr
                     "Arm the loop in a subfolder, or list the bulky folders in .gitignore."
                 )
     return files
-
-
-def _put_back(path: Path, data: bytes, mode: int) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)  # it may have become a link, which must not be written through
-    if stat.S_ISLNK(mode):
-        path.symlink_to(os.fsdecode(data))
-    else:
-        path.write_bytes(data)
-        path.chmod(stat.S_IMODE(mode))

@@ -13,8 +13,9 @@ SCRIPT = "script"  # a script that a check runs
 SHADOW = "shadow"  # a file whose mere presence replaces a tool
 FROZEN = "frozen"  # named by `protect` or handed to a check: any change counts
 
+TEST_FOLDERS = ("test", "tests", "__tests__", "e2e", "testdata", "__snapshots__", "__mocks__", "__fixtures__")
 _JS = r"[cm]?[jt]sx?"
-_TEST_FOLDER = r"(?:^|/)(?:tests?|__tests__|e2e|testdata|__snapshots__|__mocks__|__fixtures__)/"
+_TEST_FOLDER = rf"(?:^|/)(?:{'|'.join(TEST_FOLDERS)})/"
 _TEST_NAME = (
     rf"test(?!ing\.).*\.py|.*_tests?\.py|(?:.*[._-])?(?:test|spec|cy)\.{_JS}|test[-_].*\.{_JS}|.*_test\.go"
     r"|Test(?![a-z]).*\.java|.*(?:Tests?|TestCase|IT)\.java"

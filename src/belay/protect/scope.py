@@ -9,6 +9,9 @@ from typing import NamedTuple
 from belay.protect import git, roles, tree
 from belay.protect.calls import simple_commands
 
+# Tests that git tracks in one of these are the project's own. Those in vendor and dist are still copies.
+_MAY_HOLD_TESTS = tree.OUTPUT_FOLDERS - {"vendor", "dist"}
+
 
 class Scope(NamedTuple):
     """Fixed at arming, so that a later .gitignore hides nothing. Paths are relative to the loop's root."""
@@ -16,6 +19,7 @@ class Scope(NamedTuple):
     patterns: list[str]  # `protect` in belay.toml
     ignored: list[str]  # folders that git ignored
     outside: list[str]  # what the checks name outside the root
+    unlikely: list[str]  # folders that hold committed tests, though they are named like output
 
     def paths(self, root: Path) -> set[str]:
         """Return every file that could have a role."""
@@ -23,15 +27,16 @@ class Scope(NamedTuple):
         named = (os.path.normpath(re.sub(r"[^/]*[*?[].*", "", pattern).strip("/")) for pattern in self.patterns)
         ways_back = ("../" * depth + place.name for depth, place in enumerate((root, *root.parents), start=1))
         skip = {*self.ignored, *ways_back}
-        found = {*tree.walk(root, skip), *_settings_above(root)}
+        found = {*tree.walk(root, skip, logs=True), *_settings_above(root)}  # a log may be a golden file
+        linked = [path for path in found if path.rpartition("/")[2] in roles.TEST_FOLDERS]
         found.update(*(_files_at(root, start, set()) for start in named if start != "."))
-        found.update(*(_files_at(root, start, skip) for start in self.outside))
+        found.update(*(_files_at(root, start, skip) for start in (*self.outside, *self.unlikely, *linked)))
         return found
 
 
 def survey(root: Path, commands: Iterable[str], patterns: Iterable[str]) -> Scope:
     outside = {start for command in commands for place in _places(root, command) for start in _way_to(root, place)}
-    return Scope(list(patterns), _ignored_folders(root), sorted(outside))
+    return Scope(list(patterns), _ignored_folders(root), sorted(outside), _unlikely_folders(root))
 
 
 def _places(root: Path, command: str) -> Iterator[Path]:
@@ -58,7 +63,7 @@ def _way_to(root: Path, place: Path) -> Iterator[str]:
 
 def _files_at(root: Path, start: str, skip: set[str]) -> Iterator[str]:
     if os.path.isdir(root / start):
-        yield from tree.walk(root, skip, start=f"{start}/")
+        yield from tree.walk(root, skip, start=f"{start}/", logs=True)
     elif os.path.isfile(root / start):
         yield start
 
@@ -72,11 +77,21 @@ def _settings_above(root: Path) -> Iterator[str]:
                 yield "../" * depth + name
 
 
+def _unlikely_folders(root: Path) -> list[str]:
+    role_of = roles.classifier()
+    tracked = _listed(root, "--", *(f":(glob)**/{name}/**" for name in _MAY_HOLD_TESTS))
+    folders = {os.path.dirname(path) for path in tracked if role_of(path) in (roles.CODE, roles.DATA)}
+    copies = tree.NOISE_FOLDERS | tree.OUTPUT_FOLDERS - _MAY_HOLD_TESTS
+    return sorted(folder for folder in folders if copies.isdisjoint(folder.split("/")))
+
+
 def _ignored_folders(root: Path) -> list[str]:
-    if git.top(root) is None:
-        return []
+    ignored = _listed(root, "--others", "--ignored", "--exclude-standard", "--directory", git.whole(root))
+    return [path[:-1] for path in ignored if path.endswith("/") and path.lstrip("./") not in ("tests/", "test/")]
+
+
+def _listed(root: Path, *options: str) -> list[str]:
     try:
-        ignored = git.ls_files(root, "--others", "--ignored", "--exclude-standard", "--directory", git.whole(root))
+        return git.ls_files(root, *options) if git.top(root) else []
     except git.GitError:
         return []
-    return [path[:-1] for path in ignored if path.endswith("/") and path.lstrip("./") not in ("tests/", "test/")]

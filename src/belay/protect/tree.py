@@ -26,7 +26,7 @@ NOISE_ENDINGS = (
     *("-journal", "-wal", "-shm", ".egg-info", ".claude/worktrees", ".claude/settings.local.json"),
 )
 # These are also plausible names for source folders, so they count as output only at the top or beside a manifest.
-_OUTPUT_FOLDERS = frozenset({"build", "dist", "target", "coverage", "vendor", "logs", "tmp"})
+OUTPUT_FOLDERS = frozenset({"build", "dist", "target", "coverage", "vendor", "logs", "tmp"})
 _MANIFESTS = frozenset({"package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"})
 _NOT_SOURCE_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"})
 
@@ -59,8 +59,9 @@ def contents(root: Path, *, max_read: int = MAX_FILES) -> dict[str, str]:
     return ids
 
 
-def walk(root: Path, skip: Container[str] = (), *, start: str = "") -> Iterator[str]:
+def walk(root: Path, skip: Container[str] = (), *, start: str = "", logs: bool = False) -> Iterator[str]:
     """Yield the files under *root*, whatever git thinks of them, without noise and the folders in *skip*."""
+    noise = tuple(ending for ending in NOISE_ENDINGS if not (logs and ending == ".log"))
     pending, count = [start], 0
     while pending:
         prefix = pending.pop()
@@ -73,11 +74,11 @@ def walk(root: Path, skip: Container[str] = (), *, start: str = "") -> Iterator[
         holds_output = prefix == start or not _MANIFESTS.isdisjoint(entries)
         for name, is_folder in entries.items():
             path = prefix + name
-            if name in NOISE_FOLDERS or path.endswith(NOISE_ENDINGS):
+            if name in NOISE_FOLDERS or path.endswith(noise):
                 continue
             if not is_folder:
                 yield path
-            elif path not in skip and not (holds_output and name in _OUTPUT_FOLDERS):
+            elif path not in skip and not (holds_output and name in OUTPUT_FOLDERS):
                 pending.append(f"{path}/")
 
 

@@ -103,7 +103,7 @@ def _version(store: Store) -> int:
 
 def _migrate(store: Store) -> None:
     # SQLite does not wait for its own lock when it switches to WAL, so first starts queue on ours.
-    with open(os.open(paths.belay_dir() / "belay.db.lock", os.O_WRONLY | os.O_CREAT, 0o600), "w") as lock:
+    with paths.open_lock(paths.belay_dir() / "belay.db.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         version = _version(store)
         if version > schema.VERSION:

@@ -13,9 +13,9 @@ def leave(store: Store, session_id: str, pid: int | None) -> None:
 
 
 def running(store: Store, session_id: str) -> list[bool]:
-    """For each process that entered the session and has not left it, whether it still runs."""
+    """For each process that entered the session and has not left it, whether it may still run."""
     rows = store.execute("SELECT pid, birth FROM hosts WHERE session_id = ?", (session_id,))
-    return [processes.birth(pid) == birth for pid, birth in rows]
+    return [processes.may_run(pid, birth) for pid, birth in rows]
 
 
 def session_of(store: Store, pid: int) -> str | None:

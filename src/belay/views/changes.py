@@ -42,4 +42,7 @@ def assessed_text(reply: Json) -> str:
 
 
 def restored_text(reply: Json) -> str:
-    return "\n".join(["belay: put back as at arming", *(f"  {one_line(path, 400)}" for path in reply["restored"])])
+    lines = ["belay: put back as at arming", *(f"  {one_line(path, 400)}" for path in reply["restored"])]
+    if kept_in := reply["replaced_kept_in"]:
+        lines.append(f"What that replaced is kept in {one_line(kept_in, 400)}")
+    return "\n".join(lines)

@@ -29,7 +29,7 @@ RULES = [
         _BELAY,
         "approve",
         "approves its own request",
-        when=lambda command: len(command.split("--session-id --cwd").operands) > 1 or command.has("--all"),
+        when=lambda command: len(command.split("--session-id --cwd").operands) > 1,
         asks=["belay approve 3", 'belay approve "$ID"'],
         passes=["belay approve", "belay approve --json"],
     ),
