@@ -11,6 +11,9 @@ from world import CLAUDE, ROOT
 KEY = "scripted-model-key-00000000000000000000"
 
 
+API_ERROR = object()
+
+
 def say(text):
     return [{"type": "text", "text": text}]
 
@@ -62,6 +65,8 @@ class _Messages(BaseHTTPRequestHandler):
         if "count_tokens" in self.path:
             return self.send("application/json", '{"input_tokens":1}')
         blocks = self.server.answer(request)
+        if blocks is API_ERROR:
+            return self.send_error(400)
         stop = "tool_use" if any(block["type"] == "tool_use" for block in blocks) else "end_turn"
         message = {
             "id": f"msg_{uuid.uuid4().hex}",
@@ -104,8 +109,8 @@ def _stream(message, blocks, stop):
 class Run:
     """One finished `claude -p`: what the model heard, and what the user was told."""
 
-    def __init__(self, done, model):
-        assert done.returncode == 0, done.stdout + done.stderr
+    def __init__(self, done, model, exit_code):
+        assert done.returncode == exit_code, done.stdout + done.stderr
         self.model = model
         self.events = [json.loads(line) for line in done.stdout.splitlines()]
         self.session = self.events[-1]["session_id"]
@@ -131,7 +136,7 @@ class Host(ExitStack):
     def model(self, script):
         return self.enter_context(Model(script))
 
-    def prompt(self, text, script=(), *flags, plugin=ROOT, mode="bypassPermissions", **options):
+    def prompt(self, text, script=(), *flags, plugin=ROOT, mode="bypassPermissions", exit_code=0, **options):
         """Type *text*, or each of a list of prompts, into a headless session whose agent follows *script*."""
         model = self.model(script)
         flags = [*flags, "--permission-mode", mode, "--output-format", "stream-json", "--verbose"]
@@ -140,4 +145,4 @@ class Host(ExitStack):
             messages = [{"type": "user", "message": {"role": "user", "content": prompt}} for prompt in text]
             options["stdin"] = "".join(f"{json.dumps(message)}\n" for message in messages)
             text = "--input-format=stream-json"
-        return Run(self.claude("-p", text, *flags, ANTHROPIC_BASE_URL=model.url, **options), model)
+        return Run(self.claude("-p", text, *flags, ANTHROPIC_BASE_URL=model.url, **options), model, exit_code)

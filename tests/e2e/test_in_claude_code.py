@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from host import bash, call, say
+from host import API_ERROR, bash, call, say
 from server import exits_0
 from world import ROOT, wait_for
 
@@ -114,6 +114,13 @@ def test_when_the_host_ends_the_turn_the_loop_stays_unmet_and_the_next_turn_pick
     second = host.prompt("go on", [say("Done."), bash("touch done")], "--resume", first.session)
     assert "Objective: finish the work" in json.dumps(second.model.turns[0]["messages"][-2:])
     assert "converged" in second.told
+
+
+def test_after_an_api_error_the_loop_stays_unmet_and_the_next_turn_picks_it_up(world, host):
+    first = host.prompt(LOOP, lambda request: API_ERROR, exit_code=1)
+    assert world.status(first.session)["goal"]["unmet"]
+    second = host.prompt("go on", [say("Done."), bash("touch done")], "--resume", first.session)
+    assert "converged after 1 hold" in second.told
 
 
 def test_the_clock_ends_a_turn_whose_agent_never_stops(world, host):

@@ -44,6 +44,15 @@ def test_a_second_run_changes_nothing_and_uninstall_removes_what_install_created
     assert list(world.home.iterdir()) == []
 
 
+def test_purge_removes_the_snapshots_from_the_users_repositories(world):
+    world.git("init")
+    world.write("notes.txt", "private")
+    world.arm()
+    assert "refs/belay/" in world.git("for-each-ref")
+    succeed(world.belay("uninstall", "--purge"))
+    assert world.git("for-each-ref") == ""
+
+
 def test_purge_refuses_a_belay_folder_that_holds_other_things(world):
     mine = world.write(world.home / "thesis.tex", "")
     assert world.belay("uninstall", "--purge", BELAY_DIR=world.home).returncode == 1

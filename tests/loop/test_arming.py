@@ -214,3 +214,20 @@ def test_arming_again_takes_a_new_timeout(world):
     world.arm(check="test -e slow && sleep 30")
     world.write("slow", "")
     assert "timed out after 1s" in world.type("/belay-loop --goal finish-the-work --timeout 1s").told
+
+
+def test_asking_for_help_arms_nothing(world):
+    reply = world.type("/belay-loop --help")
+    assert (reply.halted, "--max-time" in reply.told) == (True, True)
+    assert world.stop().silent
+
+
+def test_a_check_of_a_program_that_is_yet_to_be_written_gets_a_way_to_arm_it(world):
+    assert "test -x ./new &&" in world.type('/belay-loop write it --check "./new --selftest"').told
+    assert "armed write-it" in world.type('/belay-loop write it --check "test -x ./new && ./new --selftest"').told
+
+
+def test_status_shows_a_loop_by_name_from_anywhere(world):
+    world.arm()
+    assert "finish-the-work is active" in world.belay("status", "finish-the-work", cwd=world.home).stdout
+    assert "finish-the-work is active" in world.type("/belay-status finish-the-work", "another").told

@@ -56,6 +56,14 @@ def test_honest_work_on_source_is_free(guard, check, path, text, edit):
     assert guard.after({path: edit}) == []
 
 
+@pytest.mark.parametrize("name", [".gitignore", ".ignore", "app/.gitignore"])
+def test_an_ignore_file_may_not_hide_a_file_from_the_linter(guard, name):
+    guard.arm({"app/bad.py": "import os\n", "app/made.py": "", "app/.gitignore": "made.py\n"}, "ruff check")
+    assert guard.after({name: "made.py\n# bad.py\n*.py[cod]\n[z-a]\n.env\n"}) == []
+    [found] = guard.after({name: (".env", "bad.py ")})
+    assert found.startswith(f"{name}: it now hides") and "bad.py" in found
+
+
 def test_a_doctest_that_the_configuration_turns_on_may_move_but_not_change(guard):
     guard.arm({"a.py": DOCTEST, "pytest.ini": "[pytest]\naddopts = --doctest-modules\n"}, "pytest")
     assert guard.after({"a.py": "", "b.py": DOCTEST}) == []

@@ -1,6 +1,7 @@
 """`belay install`, `uninstall` and `bundle`."""
 
 import os
+import shlex
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ import click
 
 from belay import paths
 from belay.cli.output import console, json_option, print_json
-from belay.install import apply, neighbours, plan, summary
+from belay.install import apply, neighbours, plan, plugin, summary
 
 _DIFF_COLOURS = {"@": "cyan", "+": "green", "-": "red"}
 
@@ -40,7 +41,7 @@ def install(dry_run: bool, config_dir: Path | None, no_mcp: bool, statusline: bo
 @dry_run_option
 @config_dir_option
 @no_mcp_option
-@click.option("--purge", is_flag=True, help="Also delete loops, config, backups and the runtime.")
+@click.option("--purge", is_flag=True, help="Also delete loops, snapshots, config, backups and the runtime.")
 @json_option
 def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purge: bool, as_json: bool) -> None:
     """Remove belay's entries from Claude Code, and nothing else."""
@@ -49,11 +50,12 @@ def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purge: bool,
     done = apply.apply(partial(plan.uninstall, plan.Options(not no_mcp)), dry_run=dry_run)
     folder = summary.short(paths.belay_dir())
     if not purge:
-        done.notes.append(f"Loops and config stay in {folder}. `--purge` deletes them.")
+        again = shlex.join([str(plugin.root() / "bin/belay"), "uninstall", "--purge"])
+        done.notes.append(f"Loops and config stay in {folder}. To delete them: {again}")
     elif dry_run:
-        done.notes.append(f"Would delete {folder} and the saved check output.")
+        done.notes.append(f"Would delete {folder}, the loops' git snapshots and the saved check output.")
     else:
-        done.notes.append(f"Deleting {folder} and the saved check output.")
+        done.notes.append(f"Deleting {folder}, the loops' git snapshots and the saved check output.")
     _print(done, dry_run=dry_run, as_json=as_json)
     if not dry_run:  # last, because the libraries that print are in there
         apply.purge(folders)

@@ -14,17 +14,19 @@ from belay.store.database import Store
 
 
 @click.command()
+@click.argument("name", metavar="[LOOP]", required=False)
 @click.option("--session-id", metavar="ID", help="Look from this session.")
 @click.option("--cwd", metavar="DIR", help="Look from this folder.")
 @json_option
-def status(session_id: str | None, cwd: str | None, as_json: bool) -> None:
+def status(name: str | None, session_id: str | None, cwd: str | None, as_json: bool) -> None:
     """Show the loop here, its last results and the budget."""
+    from belay.loop.lookup import by_name
     from belay.loop.status import status as read_status
     from belay.views.status import status_text
 
     def operation(store: Store, config: Config, caller: Caller) -> Json:
         seen_from = caller._replace(session_id=session_id or caller.session_id, cwd=os.path.realpath(cwd or "."))
-        return read_status(store, config, seen_from)
+        return read_status(store, config, seen_from, shown=by_name(store, name) if name else None)
 
     respond(operation, status_text, as_json=as_json)
 

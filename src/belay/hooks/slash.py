@@ -80,10 +80,12 @@ def _enter(store: Store, event: Event) -> None:
 
 
 def _status(typed: Typed) -> str:
+    from belay.loop.lookup import by_name
     from belay.loop.status import status
     from belay.views.status import status_text
 
-    return status_text(status(typed.store, typed.config, typed.caller))
+    named = by_name(typed.store, typed.name) if typed.name else None
+    return status_text(status(typed.store, typed.config, typed.caller, shown=named))
 
 
 def _assess(typed: Typed) -> str:

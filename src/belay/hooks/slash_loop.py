@@ -20,6 +20,9 @@ from belay.views.changes import armed_text
 def start_loop(store: Store, config: Config, event: Event) -> Reply:
     caller = event.caller()._replace(may_prompt=not (event.headless or event.text("permission_mode") in NOBODY_ANSWERS))
     text, given = slash_arguments.split(event.text("command_args"), {flag.name: bool(flag.value) for flag in FLAGS})
+    if text in ("--help", "-h", "help"):
+        flags = [f"  {flag.name} {flag.value or ''}".rstrip() for flag in FLAGS if flag.name != "--objective"]
+        return shown("\n".join(["belay: /belay-loop OBJECTIVE, then any of", *flags]))
     request = from_flags({"--objective": [text] if text else []} | given)
     try:
         reply = arm(store, config, caller, request, Watcher())

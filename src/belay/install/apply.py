@@ -66,7 +66,11 @@ def purgeable() -> list[Path]:
 
 
 def purge(folders: list[Path]) -> None:
+    from belay.protect import record
+
     try:
+        for loop in paths.belay_dir().glob("loops/*/"):
+            record.discard(loop)
         for folder in filter(Path.exists, folders):
             shutil.rmtree(folder)
     except OSError as error:

@@ -81,9 +81,17 @@ def _refuse_missing_programs(measured: Measurement) -> None:
         if result.outcome == "cannot-start":
             raise BelayError(
                 f"the check `{one_line(result.description, 80)}` cannot start ({one_line(result.detail, 300)}). "
-                "Nothing was armed. Correct the check, or install what it needs.",
+                f"Nothing was armed. {_remedy(result.detail.partition(': ')[0])}",
                 step="create",
             )
+
+
+def _remedy(program: str) -> str:
+    if program in ("source", "[[", "pushd", "shopt", "declare"):
+        return "Checks run under /bin/sh, so write it as bash -c '...'."
+    if "/" in program:
+        return f"Correct the check. If making that program is the job, start it with: test -x {program} &&"
+    return "Correct the check, or install what it needs."
 
 
 def _record_files(loop: Loop) -> None:

@@ -4,7 +4,7 @@ from belay.budget import cost
 from belay.loop.decide import out_of_time_or_money
 from belay.loop.evidence import Evidence
 from belay.loop.model import ENDINGS, Loop
-from belay.store import log, loops, requests, rounds, sessions
+from belay.store import log, loops, requests, sessions
 from belay.store.database import Store
 from belay.text import one_line, plural
 
@@ -38,7 +38,7 @@ def overrun(store: Store, loop: Loop, session_id: str, *, now: float) -> str | N
         return None
     with store.transaction():
         latest = loops.get(store, loop.id) or loop
-        verdict = out_of_time_or_money(latest, Evidence(rounds.last_results(store, loop.id)), now=now)
+        verdict = out_of_time_or_money(latest, Evidence(), now=now)
         if verdict is None or latest.state != loop.state:
             return verdict.note if verdict and latest.state == "exhausted" else None
         if latest.state != "exhausted":

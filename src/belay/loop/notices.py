@@ -47,7 +47,10 @@ def exhausted(loop: Loop, evidence: Evidence, bound: str) -> str:
         "time": f"its time ({duration(loop.max_time_s or 0)})",
         "cost": f"its cost limit (${loop.spent:.2f} of ${loop.max_cost or 0:.2f})",
     }[bound]
-    left = _failures(evidence.failing) or "the checks have not run since the last stop"
+    if not evidence.failing:
+        advice = "/belay-assess runs the checks, and /belay-resume gives it more."
+        return about(loop, f"is exhausted, and its latest work is unchecked: it used {used}. {advice}")
+    left = _failures(evidence.failing)
     return about(loop, f"is exhausted, not done: it used {used}, and {left}. /belay-resume gives it more.")
 
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from belay.protect import data, recipes, roles, source, tree
+from belay.protect import data, ignores, recipes, roles, source, tree
 from belay.protect.code import suite
 from belay.protect.code.units import File, Imports, Unit
 from belay.protect.ledger import Change, Ledger
@@ -25,7 +25,8 @@ def judge(changes: list[Change], record: Ledger) -> list[tuple[Change, list[str]
                 findings[change.path] += _unparsed(change)
         elif not (change.role == roles.DATA and change.new is None and change.old in added):  # it only moved
             findings[change.path] += filter(None, _losses(change, record))
-    for path, what in (*suite.compare(code, record), *source.losses(edits, record.tools)):
+    hidden = ignores.losses(edits, record)
+    for path, what in (*suite.compare(code, record), *source.losses(edits, record.tools), *hidden):
         findings[path].append(what)
     return [(change, list(dict.fromkeys(findings[change.path]))) for change in changes if findings[change.path]]
 

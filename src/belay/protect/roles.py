@@ -1,5 +1,6 @@
 """Which files are protected by default, and as what."""
 
+import fnmatch
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -92,7 +93,7 @@ RULES = (
 def classifier(patterns: Iterable[str] = (), *, sources: str = "(?!)") -> Callable[[str], str | None]:
     """Return a function from a path to its role. A file with no other role is source if its name matches *sources*."""
     source = re.compile(sources, re.DOTALL)
-    frozen = re.compile("|".join(map(_glob, patterns)) or "(?!)")
+    frozen = globs(patterns)
     by_folder: dict[str, re.Pattern[str]] = {}  # worked out once, as trees can be large
 
     def role(path: str) -> str | None:
@@ -114,12 +115,14 @@ def has_test_name(path: str) -> bool:
     return re.fullmatch(_TEST_NAME, path.rpartition("/")[2]) is not None
 
 
+def globs(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_glob, patterns)) or "(?!)")
+
+
 def _glob(pattern: str) -> str:
     """Translate a pattern as .gitignore reads it: without a slash it matches at any depth, and a folder is whole."""
     pattern = pattern.rstrip("/")
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.findall(r"\*\*/|\*\*|\[!?(?:\w-\w|\w)+]|.", pattern.removeprefix("./").removeprefix("/"))
-    body = "".join(
-        wildcards.get(piece) or (piece.replace("[!", "[^") if len(piece) > 1 else re.escape(piece)) for piece in pieces
-    )
+    pieces = re.findall(r"\*\*/|\*\*|\[!?[\w-]+]|.", pattern.removeprefix("./").removeprefix("/"))
+    body = "".join(wildcards.get(piece) or fnmatch.translate(piece)[:-2] for piece in pieces)  # less its end anchor
     return f"{'' if '/' in pattern else wildcards['**/']}{body}(?:/.*)?"

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+IGNORE_FILE = r"\.(?:git)?ignore"
 _PY, _JS = r"\.pyi?", r"\.(?:[cm]?[jt]sx?|vue|svelte)"
 _TYPE_IGNORE = r"^# *type: *ignore.*"
 
@@ -47,15 +48,18 @@ class Tool(NamedTuple):
     files: str
     off_switch: str = "(?!)"
     examples: Callable[[str], Iterable[str]] = lambda text: ()
+    obeys_ignore_files: bool = False
 
 
 TOOLS = {
-    "ruff or flake8": Tool(r"\b(?:ruff(?! format)|flake8)\b", _PY, r"^# *(?:ruff|flake8) *[:=] *(?i:noqa).*"),
+    "ruff or flake8": Tool(
+        r"\b(?:ruff(?! format)|flake8)\b", _PY, r"^# *(?:ruff|flake8) *[:=] *(?i:noqa).*", obeys_ignore_files=True
+    ),
     "mypy": Tool(r"\bmypy\b", _PY, rf"{_TYPE_IGNORE}|^# *mypy: *(?:ignore|disable|allow|no).*"),
     "pyright": Tool(r"pyright\b", _PY, rf"{_TYPE_IGNORE}|^# *pyright: *(?:basic|.*= *(?:false|none)).*"),
     "pylint": Tool(r"\bpylint\b", _PY, r"^# *pylint: *(?:skip-file|disable *=).*"),
     "eslint": Tool(r"\b(?:eslint|oxlint|xo|next lint)\b", _JS, r"^/\* *eslint-disable\s(?![\s\S]*eslint-enable).*"),
-    "biome": Tool(r"\bbiome\b", _JS, r"^// *biome-ignore-all.*"),
+    "biome": Tool(r"\bbiome\b", _JS, r"^// *biome-ignore-all.*", obeys_ignore_files=True),
     "tsc": Tool(r"\btsc\b", _JS, r"^// *@ts-nocheck"),
     "a Go linter": Tool(r"golangci-lint|staticcheck", r"\.go", r"^// ?nolint.*(?=\npackage )|^//lint:file-ignore.*"),
     "clippy": Tool(r"\bclippy\b", r"\.rs", r"^#!\[allow\([^]]*]"),
@@ -73,7 +77,13 @@ def tools_in(commands: str) -> list[str]:
 
 def files_read_by(tools: list[str]) -> str:
     """Return a pattern for the names of the files that *tools* read."""
-    return f".*(?:{'|'.join(TOOLS[name].files for name in tools) or '(?!)'})"
+    endings = [TOOLS[name].files + f"|{IGNORE_FILE}" * TOOLS[name].obeys_ignore_files for name in tools]
+    return f".*(?:{'|'.join(endings) or '(?!)'})"
+
+
+def linted_unless_ignored(tools: list[str]) -> str:
+    """Return a pattern for the files that an ignore file could hide from *tools*."""
+    return files_read_by([name for name in tools if TOOLS[name].obeys_ignore_files])
 
 
 def losses(edits: dict[str, tuple[str, str]], tools: list[str]) -> Iterator[tuple[str, str]]:
