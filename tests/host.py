@@ -9,8 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from world import CLAUDE, ROOT
 
 KEY = "scripted-model-key-00000000000000000000"
-
-
 API_ERROR = object()
 
 

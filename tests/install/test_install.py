@@ -44,11 +44,14 @@ def test_a_second_run_changes_nothing_and_uninstall_removes_what_install_created
     assert list(world.home.iterdir()) == []
 
 
-def test_purge_removes_the_snapshots_from_the_users_repositories(world):
+def test_only_purge_removes_the_snapshots_from_the_users_repositories(world):
     world.git("init")
     world.write("notes.txt", "private")
     world.arm()
+    succeed(world.belay("uninstall"))
+    succeed(world.belay("uninstall", "--purge", "--dry-run"))
     assert "refs/belay/" in world.git("for-each-ref")
+    assert world.json("report")["restore"]
     succeed(world.belay("uninstall", "--purge"))
     assert world.git("for-each-ref") == ""
 

@@ -50,14 +50,14 @@ def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purge: bool,
     done = apply.apply(partial(plan.uninstall, plan.Options(not no_mcp)), dry_run=dry_run)
     folder = summary.short(paths.belay_dir())
     if not purge:
-        again = shlex.join([str(plugin.root() / "bin/belay"), "uninstall", "--purge"])
-        done.notes.append(f"Loops and config stay in {folder}. To delete them: {again}")
+        program = "belay" if plugin.is_wheel() else shlex.quote(str(plugin.root() / "bin/belay"))  # the link is going
+        done.notes.append(f"Loops and config stay in {folder}. To delete them: {program} uninstall --purge")
     elif dry_run:
         done.notes.append(f"Would delete {folder}, the loops' git snapshots and the saved check output.")
     else:
         done.notes.append(f"Deleting {folder}, the loops' git snapshots and the saved check output.")
     _print(done, dry_run=dry_run, as_json=as_json)
-    if not dry_run:  # last, because the libraries that print are in there
+    if purge and not dry_run:  # last, because the libraries that print are in there
         apply.purge(folders)
 
 
