@@ -73,7 +73,7 @@ def open_store() -> Iterator[Store]:
     except OSError as error:
         raise StoreError(f"cannot create {path}: {error.strerror}. Fix that, or set BELAY_DIR.") from error
     try:
-        with closing(sqlite3.connect(path, BUSY_TIMEOUT_S, isolation_level=None, factory=Store)) as store:
+        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, factory=Store)) as store:
             if _version(store) != schema.VERSION:
                 _migrate(store)
             store.execute("PRAGMA synchronous = NORMAL")
