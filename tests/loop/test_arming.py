@@ -231,3 +231,10 @@ def test_status_shows_a_loop_by_name_from_anywhere(world):
     world.arm()
     assert "finish-the-work is active" in world.belay("status", "finish-the-work", cwd=world.home).stdout
     assert "finish-the-work is active" in world.type("/belay-status finish-the-work", "another").told
+
+
+def test_a_missing_folder_is_not_taken_for_a_program_to_write(world):
+    check = exits_0("true")
+    check["probe"]["cwd"] = "gone"
+    told = world.type(f"/belay-loop x --criteria '{json.dumps([check])}'").told
+    assert ("cannot enter" in told, "test -x" in told) == (True, False)

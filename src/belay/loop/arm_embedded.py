@@ -81,12 +81,14 @@ def _refuse_missing_programs(measured: Measurement) -> None:
         if result.outcome == "cannot-start":
             raise BelayError(
                 f"the check `{one_line(result.description, 80)}` cannot start ({one_line(result.detail, 300)}). "
-                f"Nothing was armed. {_remedy(result.detail.partition(': ')[0])}",
+                f"Nothing was armed. {_remedy(result.detail)}",
                 step="create",
             )
 
 
-def _remedy(program: str) -> str:
+def _remedy(detail: str) -> str:
+    missing = re.fullmatch(r"(\S+): not found", detail)
+    program = missing[1] if missing else ""
     if program in ("source", "[[", "pushd", "shopt", "declare"):
         return "Checks run under /bin/sh, so write it as bash -c '...'."
     if "/" in program:
