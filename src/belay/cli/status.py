@@ -20,13 +20,12 @@ from belay.store.database import Store
 @json_option
 def status(name: str | None, session_id: str | None, cwd: str | None, as_json: bool) -> None:
     """Show the loop here, its last results and the budget."""
-    from belay.loop.lookup import by_name
     from belay.loop.status import status as read_status
     from belay.views.status import status_text
 
     def operation(store: Store, config: Config, caller: Caller) -> Json:
         seen_from = caller._replace(session_id=session_id or caller.session_id, cwd=os.path.realpath(cwd or "."))
-        return read_status(store, config, seen_from, shown=by_name(store, name) if name else None)
+        return read_status(store, config, seen_from, name)
 
     respond(operation, status_text, as_json=as_json)
 

@@ -80,12 +80,10 @@ def _enter(store: Store, event: Event) -> None:
 
 
 def _status(typed: Typed) -> str:
-    from belay.loop.lookup import by_name
     from belay.loop.status import status
     from belay.views.status import status_text
 
-    named = by_name(typed.store, typed.name) if typed.name else None
-    return status_text(status(typed.store, typed.config, typed.caller, shown=named))
+    return status_text(status(typed.store, typed.config, typed.caller, typed.name))
 
 
 def _assess(typed: Typed) -> str:

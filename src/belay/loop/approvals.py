@@ -17,7 +17,7 @@ def pending(store: Store) -> Json:
     return {
         "requests": [request._asdict() for request in requests.waiting(store)],
         "reviews": [
-            {"goalId": loop.id, "slug": loop.slug, "weakened": [f"{c.path}: {c.what}" for c in loop.weakened]}
+            {"goalId": loop.id, "slug": loop.slug, "weakened": [change.line() for change in loop.weakened]}
             for loop in reviews
         ],
     }
@@ -59,7 +59,7 @@ def _accept(store: Store, config: Config, caller: Caller, loop: Loop) -> Json:
             f"{loop.slug} is not accepted, because its checks have changed again ({notices.changes(unseen)}). "
             "/belay-report shows the diff; approve it again if that is right."
         )
-    changes = [f"{change.path}: {change.what}" for change in current.weakened]
+    changes = [change.line() for change in current.weakened]
     _log(store, caller, loop.id, "the changes to the checks are accepted", "; ".join(changes))
     return {"ok": True, "goalId": loop.id, "slug": loop.slug, "status": "converged", "accepted": changes}
 

@@ -32,7 +32,7 @@ def assess(store: Store, config: Config, caller: Caller, name: str | None, watch
         "slug": loop.slug,
         "status": (latest or loop).state,
         "passing": measured.passing,
-        "weakened": [f"{change.path}: {change.what}" for change in weakened(loop)] if loop.unfinished else [],
+        "weakened": [change.line() for change in weakened(loop)] if loop.unfinished else [],
         "checks": [result_json(result, output=True) for result in measured.results],
     }
 

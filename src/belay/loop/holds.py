@@ -33,7 +33,7 @@ def failing(loop: Loop, evidence: Evidence, moment: Moment, config: Config) -> s
 
 def weakened(loop: Loop, evidence: Evidence) -> str:
     head = f"[belay] Not done (hold {loop.holds + 1} of {loop.max_holds}): the checks pass, but were weakened."
-    changes = "\n".join(one_line(f"- {change.path}: {change.what}", 200) for change in evidence.weakened)
+    changes = "\n".join(one_line(f"- {change.line()}", 200) for change in evidence.weakened)
     tail = (
         f"Undo this and fix the code instead. {_way_back(evidence.weakened)} If the change is right, say why and "
         "stop: the loop then ends as needs-review, for the user to decide."

@@ -95,7 +95,7 @@ def _failures(failing: Sequence[Result]) -> str:
 
 
 def changes(weakened: Sequence[Weakening]) -> str:
-    return _some([f"{change.path}: {change.what}" for change in weakened])
+    return _some([change.line() for change in weakened])
 
 
 def _some(items: Sequence[str], shown: int = 2) -> str:

@@ -23,8 +23,9 @@ from belay.store.database import Store
 from belay.text import one_line
 
 
-def status(store: Store, config: Config, caller: Caller, *, shown: Loop | None = None) -> Json:
-    """Describe *shown*, or else the caller's loop, with the verdict that a stop would get."""
+def status(store: Store, config: Config, caller: Caller, name: str | None = None, *, shown: Loop | None = None) -> Json:
+    """Describe the loop that is named or *shown*, or else the caller's, with the verdict that a stop would get."""
+    shown = lookup.by_name(store, name) if name else shown
     now = time.time()
     with suppress(sqlite3.Error):  # a store that cannot be written can still be shown
         lifecycle.park_crashed(store, caller.cwd, now=now)
@@ -104,7 +105,7 @@ def _evidence(store: Store, loop: Loop) -> Evidence:
     last = rounds.latest(store, loop.id, limit=1)
     if not last:
         return Evidence()
-    evidence = Evidence(last[0].results, loop.streak + 1, weakened=loop.weakened, assessed_at=last[0].at)
+    evidence = Evidence(last[0].results, loop.streak + 1, assessed_at=last[0].at)
     if evidence.failing or loop.state != "active":
         return evidence
     from belay.loop.measure import weakened

@@ -10,3 +10,6 @@ class Weakening(NamedTuple):
     what: str
     diff: str = ""
     restorable: bool = False  # the file can be put back whole without losing other work
+
+    def line(self) -> str:
+        return f"{self.path}: {self.what}"
