@@ -17,7 +17,7 @@ GROWING = {
     "list of commands": (100_000, lambda size: fill("git add src/a.py\n", size)),
     "paths to delete": (100_000, lambda size: "rm -rf " + " ".join(f"a/{n:07}" for n in range(size // 10))),
 }
-BEFORE = "import belay.config; print('done')"
+BEFORE = "import belay.base.config; print('done')"
 FIRST_CALL = """
 from belay.gate.judge import Place, judge_call
 judge_call({!r}, dict(command="git status", file_path="a.py"), Place("/a", "/a"))

@@ -10,8 +10,8 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from belay.hooks.dispatch import dispatch
-from belay.hooks.event import read_event
+from belay.doors.hooks.dispatch import dispatch
+from belay.doors.hooks.event import read_event
 from rig import ROOT, SESSION, inside, memory_mb, scratch_world
 from server import Server
 from world import is_running, wait_for

@@ -49,7 +49,7 @@ def main(event: str, socket_path: str, source: str) -> None:
     posix.fchdir(started_in)
     site.main()
     sys.path.insert(0, source)
-    from belay.hooks.process import answer
+    from belay.doors.hooks.process import answer
 
     answer(event, payload, attempt)
 

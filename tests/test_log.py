@@ -1,6 +1,6 @@
 import pytest
 
-from belay.masking import mask
+from belay.base.masking import mask
 from belay.store.log import MAX_ROWS
 from world import OTHER_SESSION, SESSION
 

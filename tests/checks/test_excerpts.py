@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from belay.checks.result import shorten
+from belay.checks.excerpt import shorten
 
 OUTPUTS = Path(__file__).with_name("outputs")
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from belay.base.errors import BelayError
 from belay.checks.runner import Cancelled
-from belay.errors import BelayError
 from belay.mcp_client import McpFailure, Reply, Server, connect, registered_server
 
 OLD = Server(sys.executable, ["-IS", str(Path(__file__).with_name("old_mcp_server.py"))], {"FROM_CONFIG": "yes"})
@@ -34,7 +34,8 @@ def probe(tool, **args):
 def test_an_old_server_is_called_and_ended_without_a_word_on_stderr(world, python, all_ended):
     program = f"""
 from pathlib import Path
-from belay.mcp_client import Server, connect
+from belay.mcp_client import Server
+from belay.mcp_client import connect
 with connect({OLD!r}, cwd=Path.cwd(), timeout_s=20) as server:
     print(server.tools(), server.call("env", {{}}).text, server.call("refuse", {{}}))
 """
@@ -76,7 +77,8 @@ def test_a_failed_handshake_says_why(world, command, args, message):
 def test_a_stuck_server_dies_with_belay(world, python, eventually, all_ended):
     program = f"""
 from pathlib import Path
-from belay.mcp_client import Server, connect
+from belay.mcp_client import Server
+from belay.mcp_client import connect
 with connect({OLD!r}, cwd=Path.cwd(), timeout_s=60) as server:
     server.call("hang", {{}})
 """

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from belay.checks.schema import Check, command_criterion, parse_checks
-from belay.errors import BelayError
+from belay.base.errors import BelayError
+from belay.checks.schema import command_criterion, parse_checks
+from belay.model.check import Check
 
 HTTP = {"kind": "http", "url": "http://127.0.0.1:1/"}
 

@@ -8,13 +8,13 @@ import uuid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from belay.errors import BelayError, UsageError
-from belay.hooks import slash_arguments
-from belay.hooks.dispatch import dispatch
-from belay.hooks.event import read_event
+from belay.base.errors import BelayError, UsageError
+from belay.doors.hooks import slash_arguments
+from belay.doors.hooks.dispatch import dispatch
+from belay.doors.hooks.event import read_event
+from belay.doors.server import tools
 from belay.loop.measure import Watcher
 from belay.loop.request import FLAGS, from_flags
-from belay.server import tools
 from server import exits_0
 from world import SESSION
 

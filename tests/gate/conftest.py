@@ -1,6 +1,6 @@
 import pytest
 
-from belay.config import Config
+from belay.base.config import Config
 from belay.gate.judge import Place, judge_command
 
 

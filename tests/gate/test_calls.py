@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from belay.config import AskPattern, Config
+from belay.base.config import AskPattern, Config
 from belay.gate.judge import judge_call, pattern_warnings
 from world import ROOT
 
@@ -97,7 +97,7 @@ def test_other_tools_do_not_load_the_parser(world):
         from belay.gate.judge import Place, judge_call
         for tool in ("Read", "Write", "mcp__slack__send_message"):
             judge_call(tool, {"file_path": "a"}, Place("/a", "/a"))
-        print(sorted({"tree_sitter", "belay.gate.rules", "belay.jsregex", "dataclasses"} & set(sys.modules)))
+        print(sorted({"tree_sitter", "belay.gate.rules", "belay.base.jsregex", "dataclasses"} & set(sys.modules)))
     """
     assert world.run(sys.executable, "-c", code, PYTHONPATH=ROOT / "src").stdout == "[]\n"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import belay
-from belay.config import Config
+from belay.base.config import Config
 from belay.gate.judge import Place, judge_call, judge_command
 
 EVERYTHING = Config(allow_overrides=(".*",))

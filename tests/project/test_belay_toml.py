@@ -1,8 +1,8 @@
 import pytest
 
-from belay.errors import BelayError, UsageError
+from belay.base.durations import parse_duration
+from belay.base.errors import BelayError, UsageError
 from belay.project import detect, settings
-from belay.project.durations import parse_duration
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5H", 5400)])

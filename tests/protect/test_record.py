@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 from belay.protect import compare, record, tree
 from belay.protect.restore import restore
 

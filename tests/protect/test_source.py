@@ -2,7 +2,7 @@
 
 import pytest
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 from belay.protect.restore import restore
 
 DOCTEST = 'def f(a):\n    """Double.\n\n    >>> f(["a",\n    ...    "b"])\n    4\n    """\n    return 1\n'

@@ -1,8 +1,8 @@
 """Charge what a session spends to the loop that holds it."""
 
-from belay import paths
-from belay.budget.model import STALE_S
-from belay.loop.model import Loop
+from belay.base import paths
+from belay.model.budget import STALE_S
+from belay.model.loop import Loop
 from belay.store import loops, readings
 from belay.store.database import Store
 from belay.store.readings import Reading

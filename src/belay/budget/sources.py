@@ -1,8 +1,8 @@
 """The budget comes from tokenroom, or else from what `belay statusline` recorded."""
 
-from belay import paths
-from belay.budget.model import STALE_S, Budget, from_windows, window
-from belay.config import Config
+from belay.base import paths
+from belay.base.config import Config
+from belay.model.budget import STALE_S, Budget, from_windows, window
 from belay.store import readings
 from belay.store.database import Store
 

@@ -1,9 +1,9 @@
 """Count subagents and searches, and admit new ones."""
 
+from belay.base.config import Config
 from belay.caps import transcript
 from belay.caps.decide import SEARCH_TOOL, Ruling, decide_cap
 from belay.caps.tally import CapEvent, Tally, after
-from belay.config import Config
 from belay.store import cap_events, log
 from belay.store.database import Store
 

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from belay.base.config import Config
 from belay.caps.tally import Tally
-from belay.config import Config
 
 SPAWN_TOOLS = ("Agent", "Task", "Workflow")
 SEARCH_TOOL = "WebSearch"

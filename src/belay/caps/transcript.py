@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import BinaryIO
 
-from belay import jsonish
+from belay.base import jsonish
 
 _CHUNK = 1 << 20
 _MAX_READ = 32 * _CHUNK

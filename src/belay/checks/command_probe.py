@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from belay.base.watchdog import Watchdog
 from belay.checks import missing
 from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, CannotStart, Clock, Observation
-from belay.checks.schema import Check
 from belay.checks.transcript import Transcript
 from belay.checks.verdict import reads_output
-from belay.checks.watchdog import Watchdog
+from belay.model.check import Check
 
 _LAUNCH = f'echo $$ >&0 && exec /bin/sh -c -- "$1" {missing.SHELL_NAME} </dev/null'
 _STDERR_CHARS = 4000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from belay.checks.lines import MESSAGE, NAME, PLACE, PLAIN, SUMMARY, SUSPECT, TITLE, Line
-from belay.text import cap_bytes
+from belay.base.text import cap_bytes
+from belay.checks.lines import MESSAGE, NAME, PLACE, PLAIN, SUMMARY, SUSPECT, TITLE, Line, read_lines
 
 _GAP = "…"
 _GAP_BYTES = len(f"{_GAP}\n".encode())
@@ -110,3 +110,8 @@ class _Page:
             texts.append(self._lines[at].text)
             after = at + 1
         return "\n".join(texts)
+
+
+def shorten(excerpt: str, limit_bytes: int) -> str:
+    """Fit an excerpt in *limit_bytes* of UTF-8, keeping its most useful lines."""
+    return excerpt if len(excerpt.encode()) <= limit_bytes else select(read_lines(excerpt), limit_bytes)

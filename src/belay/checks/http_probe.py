@@ -10,8 +10,8 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from belay import __version__
 from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, Clock, Observation
-from belay.checks.schema import Check
 from belay.checks.verdict import reads_output
+from belay.model.check import Check
 
 _MAX_REDIRECTS = 20
 _CONNECTIONS: dict[str, type[http.client.HTTPConnection]] = {

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from belay.text import clean
+from belay.base.text import clean
 
 _MAX_LINE_CHARS = 500
 _MAX_LINES = 10_000  # at each end

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, CannotStart, Clock, Observation
-from belay.checks.schema import Check
-from belay.errors import BelayError
 from belay.mcp_client import McpFailure, McpStartFailure, connect, registered_server
-from belay.text import one_line
+from belay.model.check import Check
 
 
 def observe(check: Check, cwd: Path, env: Mapping[str, str], clock: Clock) -> Observation:

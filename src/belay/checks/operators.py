@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from belay import jsregex
+from belay.base import jsregex
 
 MATCH_TIMEOUT_S = 1
 _NUMBER = r"(?P<decimal>[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+-]?[0-9]++)?)|0x[0-9a-f]++|0o[0-7]++|0b[01]++"

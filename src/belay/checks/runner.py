@@ -7,14 +7,14 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from belay.base.text import duration, one_line
 from belay.checks import command_probe
 from belay.checks.environment import capture_env, restore_env
 from belay.checks.probe import Cancelled, CannotStart, Clock, Observation, OutOfTime
-from belay.checks.result import Result
-from belay.checks.schema import Check
 from belay.checks.transcript import Transcript
 from belay.checks.verdict import failure
-from belay.text import duration, one_line
+from belay.model.check import Check
+from belay.model.result import Result
 
 __all__ = ["Cancelled", "capture_env", "run_checks"]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
-from belay import jsregex
+from belay.base import jsregex
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 from belay.checks import operators
-from belay.errors import BelayError
-from belay.text import one_line
 
 MAX_BYTES = 100_000
 MAX_TIMEOUT_MS = 12 * 3600 * 1000

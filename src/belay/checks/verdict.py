@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from belay.base.text import one_line
 from belay.checks.operators import OPERATORS, WrongType, num, same, trim
 from belay.checks.probe import Observation
-from belay.checks.schema import Check
-from belay.text import one_line
+from belay.model.check import Check
 
 
 def expects_a_code(check: Check) -> bool:

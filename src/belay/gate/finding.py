@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from belay.config import Config
-from belay.text import one_line
+from belay.base.config import Config
+from belay.base.text import one_line
 
 # The classes. Those that the Node original has keep its names.
 PUSH = "git push"

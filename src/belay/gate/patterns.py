@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from belay.config import Config
+from belay.base.config import Config
+from belay.base.text import one_line
 from belay.gate.finding import Finding
-from belay.text import one_line
 
 
 class Patterns:
@@ -34,7 +34,7 @@ class Patterns:
         )
 
     def _matches(self, pattern: str, texts: Iterable[str], *, on_timeout: bool) -> bool:
-        from belay import jsregex  # most users have no patterns
+        from belay.base import jsregex  # most users have no patterns
 
         if pattern in self._slow:
             return on_timeout
@@ -59,7 +59,7 @@ def pattern_warnings(config: Config) -> list[str]:
 
 
 def _fault(pattern: str) -> str:
-    from belay import jsregex
+    from belay.base import jsregex
 
     try:
         jsregex.search(pattern, "", ignore_case=True)

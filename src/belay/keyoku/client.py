@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from belay import jsonish, mcp_client, paths
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
+from belay import mcp_client
+from belay.base import jsonish, paths
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
 from belay.store.log import safe
 
 Call = Callable[[str, str, Json], Json]  # (step, tool, arguments): payload

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from belay import jsonish, paths
-from belay.errors import BelayError
-from belay.jsonish import Json, items, number, string, table
+from belay.base import jsonish, paths
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json, items, number, string, table
 
 _TAIL_BYTES = 64 * 1024
 _RIPE_S = 10 * 60

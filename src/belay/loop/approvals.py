@@ -2,14 +2,14 @@
 
 import time
 
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.loop import lookup
-from belay.loop.model import Caller, Loop
+from belay.model.loop import Caller, Loop
 from belay.store import log, loops, requests, rounds
 from belay.store.database import Store
-from belay.text import one_line
 
 
 def pending(store: Store) -> Json:

@@ -5,20 +5,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from belay.base.config import Config
+from belay.base.errors import BelayError, UsageError
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.budget import cost
-from belay.config import Config
-from belay.errors import BelayError, UsageError
-from belay.gate.policy import describe
-from belay.jsonish import Json
 from belay.loop import arm_embedded, arm_keyoku, drafts, lookup
 from belay.loop.blueprint import blueprint
 from belay.loop.measure import Watcher, gated
-from belay.loop.model import Caller, Loop
 from belay.loop.request import ArmRequest
 from belay.loop.status import status
+from belay.model.loop import Caller, Loop
+from belay.operations.gating import describe
 from belay.store import log, proposals, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 STILL_PROMPTS = (
     "Claude Code's own permission mode can still prompt, and the loop would wait there. "

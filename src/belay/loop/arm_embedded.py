@@ -8,20 +8,20 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from belay import paths
+from belay.base import paths
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
+from belay.base.masking import mask
+from belay.base.text import one_line
 from belay.checks.runner import capture_env
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
 from belay.loop import control, lookup, notices
 from belay.loop.measure import Measurement, Watcher, measure, weakened
-from belay.loop.model import Caller, Loop
-from belay.masking import mask
+from belay.model.loop import Caller, Loop
 from belay.project import settings
 from belay.protect import record
 from belay.store import loops, rounds
 from belay.store.database import Store
-from belay.text import one_line
 
 RECORD_KEPT_S = 30 * 86400
 

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json, string, table
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json, string, table
+from belay.base.text import one_line
 from belay.keyoku import client
 from belay.keyoku import files as keyoku
 from belay.loop import control, lookup
-from belay.loop.model import Caller, Loop
 from belay.loop.request import ArmRequest
+from belay.model.loop import Caller, Loop
 from belay.store import loops, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 
 def arm(

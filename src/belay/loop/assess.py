@@ -4,13 +4,13 @@ import os
 import time
 from collections.abc import Sequence
 
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
 from belay.loop import lookup
 from belay.loop.measure import Watcher, measure, weakened
-from belay.loop.model import Caller, Loop
 from belay.loop.status import result_json
+from belay.model.loop import Caller, Loop
 from belay.protect import compare
 from belay.protect.restore import restore as restore_files
 from belay.store import loops, rounds

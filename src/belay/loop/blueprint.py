@@ -5,14 +5,14 @@ import os
 import time
 from pathlib import Path
 
+from belay.base.config import Config
+from belay.base.errors import BelayError, UsageError
+from belay.base.text import one_line
 from belay.checks.schema import command_criterion, parse_checks
-from belay.config import Config
-from belay.errors import BelayError, UsageError
-from belay.loop.model import Caller, Loop
 from belay.loop.request import ArmRequest
+from belay.model.loop import Caller, Loop
 from belay.project import settings
 from belay.project.root import project_root
-from belay.text import one_line
 
 MAX_BYTES = 64 * 1024
 _ARMED_BY = {"user": "user", "agent": "model"}

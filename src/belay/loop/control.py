@@ -4,16 +4,16 @@ import os
 import time
 from pathlib import Path
 
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.caps import counting
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
 from belay.keyoku import files as keyoku
 from belay.loop import endings, lookup
-from belay.loop.model import ENDINGS, LIVE, RESUMABLE, Caller, Loop
+from belay.model.loop import ENDINGS, LIVE, RESUMABLE, Caller, Loop
 from belay.store import database, log, loops, markers, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 
 def pause(store: Store, config: Config, caller: Caller, name: str | None, note: str | None) -> Json:

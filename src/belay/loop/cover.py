@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import suppress
 from typing import NamedTuple
 
-from belay import paths
-from belay.config import Config
+from belay.base import paths
+from belay.base.config import Config
 from belay.keyoku import files as keyoku
 from belay.keyoku.files import Goal
-from belay.loop.model import Caller, Loop
+from belay.model.loop import Caller, Loop
 from belay.store import loops, memos, sessions
 from belay.store.database import Store
 from belay.store.sessions import Session

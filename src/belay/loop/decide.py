@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from belay.config import Config
+from belay.base.config import Config
 from belay.loop import holds, notices
 from belay.loop.evidence import Evidence, Moment
-from belay.loop.model import Loop, State
+from belay.model.loop import Loop, State
 
 STALLED_AT = 5
 

@@ -1,12 +1,12 @@
 """The gate outlives the hold: after an ending it stays on in each session until the user types there."""
 
+from belay.base.text import one_line, plural
 from belay.budget import cost
 from belay.loop.decide import out_of_time_or_money
 from belay.loop.evidence import Evidence
-from belay.loop.model import ENDINGS, Loop
+from belay.model.loop import ENDINGS, Loop
 from belay.store import log, loops, requests, sessions
 from belay.store.database import Store
-from belay.text import one_line, plural
 
 _NAMED_REQUESTS = 5
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from belay.budget.model import Budget
-from belay.checks.result import Result
 from belay.keyoku import files as keyoku
 from belay.keyoku.files import Goal
-from belay.protect.weakening import Weakening
+from belay.model.budget import Budget
+from belay.model.result import Result
+from belay.model.weakening import Weakening
 
 _OBSERVATION_LAG_S = 5
 

@@ -3,13 +3,14 @@
 import shlex
 from collections.abc import Sequence
 
-from belay.budget.model import Budget
-from belay.checks.result import Result, shorten
-from belay.config import Config
+from belay.base.config import Config
+from belay.base.text import cap_bytes, duration, one_line
+from belay.checks.excerpt import shorten
 from belay.loop.evidence import Evidence, Moment
-from belay.loop.model import Loop
-from belay.protect.weakening import Weakening
-from belay.text import cap_bytes, duration, one_line
+from belay.model.budget import Budget
+from belay.model.loop import Loop
+from belay.model.result import Result
+from belay.model.weakening import Weakening
 
 MAX_BYTES = 2048
 CHANGE_ADVICE_AT = 3

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from belay.loop.model import LIVE, Loop
+from belay.model.loop import LIVE, Loop
 from belay.store import hosts, loops, sessions
 from belay.store.database import Store
 

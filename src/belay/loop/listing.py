@@ -3,16 +3,16 @@
 import time
 from contextlib import suppress
 
-from belay.config import Config
-from belay.jsonish import Json
+from belay.base.config import Config
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.keyoku import files as keyoku
 from belay.keyoku.files import Focus
 from belay.loop.cover import keyoku_loop
-from belay.loop.model import ENDINGS, LIVE, Loop
 from belay.loop.status import iso_time
+from belay.model.loop import ENDINGS, LIVE, Loop
 from belay.store import loops, requests, rounds, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 PAGE = 50
 

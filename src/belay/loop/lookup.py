@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from belay.config import Config
-from belay.errors import BelayError
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 from belay.keyoku import files as keyoku
 from belay.loop.cover import find_cover, keyoku_loop
-from belay.loop.model import LIVE, Caller, Loop, State
+from belay.model.loop import LIVE, Caller, Loop, State
 from belay.store import loops, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 
 def by_name(store: Store, name: str) -> Loop:

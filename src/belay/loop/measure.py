@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from belay.checks.result import Result
+from belay.base.config import Config
+from belay.base.errors import BelayError
 from belay.checks.runner import run_checks
-from belay.checks.schema import Check
-from belay.config import Config
-from belay.errors import BelayError
 from belay.gate.judge import Finding, judge_call
-from belay.gate.policy import describe, place_for
-from belay.loop.model import Loop
+from belay.model.check import Check
+from belay.model.loop import Loop
+from belay.model.result import Result
+from belay.model.weakening import Weakening
+from belay.operations.gating import describe, place_for
 from belay.protect.tree import fingerprint
-from belay.protect.weakening import Weakening
 
 # hooks.json gives the hooks that run checks 24 hours, and the host says nothing when that runs out.
 DEADLINE_S = 23 * 3600

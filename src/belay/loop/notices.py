@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from belay.budget.model import Budget
-from belay.checks.result import Result
+from belay.base.text import duration, one_line, plural
 from belay.keyoku.files import goals_path
 from belay.loop.evidence import Evidence
-from belay.loop.model import Loop
-from belay.protect.weakening import Weakening
-from belay.text import duration, one_line, plural
+from belay.model.budget import Budget
+from belay.model.loop import Loop
+from belay.model.result import Result
+from belay.model.weakening import Weakening
 
 ALREADY_PASSING = "already passed when the loop was armed, so they cannot tell when this work is done"
 

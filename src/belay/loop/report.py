@@ -3,13 +3,13 @@
 import time
 from contextlib import suppress
 
-from belay.config import Config
-from belay.errors import BelayError
-from belay.jsonish import Json
+from belay.base.config import Config
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
 from belay.loop import lookup
 from belay.loop.measure import weakened
-from belay.loop.model import LIVE, Caller
 from belay.loop.status import result_json
+from belay.model.loop import LIVE, Caller
 from belay.protect import compare, record
 from belay.store import log, loops, requests, rounds
 from belay.store.database import Store

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from belay.errors import UsageError
-from belay.project.durations import parse_duration
-from belay.text import one_line
+from belay.base.durations import parse_duration
+from belay.base.errors import UsageError
+from belay.base.text import one_line
 
 
 class ArmRequest(NamedTuple):

@@ -5,22 +5,22 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from belay.base.config import Config
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.budget.sources import read_budget
 from belay.caps import counting
-from belay.checks.result import Result
-from belay.config import Config
-from belay.install.wiring import stack
-from belay.jsonish import Json
 from belay.keyoku import files as keyoku
 from belay.loop import lifecycle, lookup
 from belay.loop.cover import find_cover
 from belay.loop.decide import Verdict, decide_stop
 from belay.loop.evidence import Evidence, Moment, from_keyoku
-from belay.loop.model import LIVE, Caller, Loop
-from belay.proposals import scan
+from belay.model.loop import LIVE, Caller, Loop
+from belay.model.result import Result
+from belay.operations.install.wiring import stack
+from belay.operations.proposals import scan
 from belay.store import requests, rounds, sessions
 from belay.store.database import Store
-from belay.text import one_line
 
 
 def status(store: Store, config: Config, caller: Caller, name: str | None = None, *, shown: Loop | None = None) -> Json:

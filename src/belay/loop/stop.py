@@ -8,17 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from belay import paths
+from belay.base import paths
+from belay.base.config import Config
 from belay.budget import cost
 from belay.budget.sources import read_budget
 from belay.checks.runner import Cancelled
-from belay.config import Config
 from belay.keyoku.files import Goal
 from belay.loop import endings, notices
 from belay.loop.decide import Verdict, decide_stop, free_pass
 from belay.loop.evidence import Evidence, Moment, from_keyoku
 from belay.loop.measure import Measurement, Watcher, measure, weakened
-from belay.loop.model import Loop
+from belay.model.loop import Loop
 from belay.protect.tree import other_worktree
 from belay.store import log, loops, memos, requests, rounds, sessions
 from belay.store.database import Store

@@ -15,10 +15,10 @@ from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client, ty
 from mcp.shared.exceptions import ConnectionClosedError
 
 from belay import __version__
-from belay.checks.watchdog import Watchdog
+from belay.base.text import duration, one_line
+from belay.base.watchdog import Watchdog
 from belay.mcp_client.registry import Server
 from belay.mcp_client.replies import McpFailure, McpStartFailure, Reply
-from belay.text import duration, one_line
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from belay import jsonish, paths
-from belay.errors import BelayError
-from belay.jsonish import Json
+from belay.base import jsonish, paths
+from belay.base.errors import BelayError
+from belay.base.jsonish import Json
 
 _PROJECT_SETTINGS = ("settings.local.json", "settings.json")
 _APPROVE_ALL = "enableAllProjectMcpServers"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 
 
 class Reply(NamedTuple):

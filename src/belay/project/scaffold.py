@@ -8,7 +8,7 @@ from typing import NamedTuple
 import tomlkit
 from tomlkit.items import AoT
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 from belay.project import detect, settings
 
 _TEMPLATE = """\

@@ -5,13 +5,14 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from belay import jsregex
+from belay.base import jsregex
+from belay.base.config import AskPattern, Config
+from belay.base.durations import parse_duration
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 from belay.checks import schema
-from belay.config import AskPattern, Config
-from belay.errors import BelayError
-from belay.project.durations import parse_duration
+from belay.model.check import COMMAND_TIMEOUT_S
 from belay.protect import git
-from belay.text import one_line
 
 NAME = "belay.toml"
 MAX_BYTES = 1 << 18
@@ -120,7 +121,7 @@ def _criterion(entry: object, at: str) -> dict[str, Any]:
     else:
         _only(entry, at, "run", "timeout", "description")
         try:
-            timeout_s = parse_duration(str(entry.get("timeout", schema.COMMAND_TIMEOUT_S)))
+            timeout_s = parse_duration(str(entry.get("timeout", COMMAND_TIMEOUT_S)))
         except BelayError as error:
             raise BelayError(f"{at}.timeout: {error}") from error
         criterion = schema.command_criterion(_text(entry.get("run"), f"{at}.run"), timeout_s=timeout_s)

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from belay.base.text import cap_bytes, clean, one_line
+from belay.model.weakening import Weakening
 from belay.protect import ledger, roles, tree
 from belay.protect.ledger import Change
-from belay.protect.weakening import Weakening
-from belay.text import cap_bytes, clean, one_line
 
 MAX_DIFF_BYTES = 4000
 MAX_DIFF_LINES = 5000

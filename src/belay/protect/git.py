@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from belay.errors import BelayError
-from belay.text import one_line
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 
 TIMEOUT_S = 60
 _OVERRIDES = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false")

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 from belay.protect import roles, source, tree
 from belay.protect.scope import Scope
 

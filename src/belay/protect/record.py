@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from belay.errors import BelayError
-from belay.paths import write_private
+from belay.base.errors import BelayError
+from belay.base.paths import write_private
 from belay.protect import ledger, roles, scope, snapshot, source, tree
 from belay.protect.calls import Calls
 from belay.protect.ledger import Entry, Ledger

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
+from belay.base.text import one_line
 from belay.protect import ledger, roles
 from belay.protect.ledger import Ledger
-from belay.text import one_line
 
 
 class Restored(NamedTuple):

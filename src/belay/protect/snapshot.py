@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from belay.errors import BelayError
-from belay.paths import write_private
+from belay.base.errors import BelayError
+from belay.base.paths import write_private
 from belay.protect import git, tree
 
 MAX_FILE_BYTES = 50 << 20

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from belay.errors import BelayError
+from belay.base.errors import BelayError
 from belay.protect import git
 
 MAX_FILES = 250_000

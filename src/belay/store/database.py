@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from belay import paths
-from belay.errors import BelayError
+from belay.base import paths
+from belay.base.errors import BelayError
 from belay.store import markers, schema
 
 BUSY_TIMEOUT_S = 10

@@ -1,6 +1,6 @@
 """Which Claude Code processes are in which sessions. `claude --continue` can put a second process in a session."""
 
-from belay import processes
+from belay.base import processes
 from belay.store.database import Store
 
 

@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from typing import Literal, NamedTuple, get_args
 
-from belay.masking import mask
+from belay.base.masking import mask
+from belay.base.text import one_line
 from belay.store.database import Store
-from belay.text import one_line
 
 MAX_ROWS = 100_000
 MAX_TEXT = 300

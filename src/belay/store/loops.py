@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, get_args
 
-from belay.checks.schema import Check
-from belay.config import AskPattern
-from belay.loop.model import LIVE, Loop, State
-from belay.protect.weakening import Weakening
+from belay.base.config import AskPattern
+from belay.model.check import Check
+from belay.model.loop import LIVE, Loop, State
+from belay.model.weakening import Weakening
 from belay.store.database import Store
 
 _JSON_FIELDS = ("objective", "constraints", "checks", "env", "ask_patterns", "note", "weakened")

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from belay import jsonish, paths
+from belay.base import jsonish, paths
 
 _LIVE = "state IN ('active', 'paused')"
 _LISTED_LOOPS = 100

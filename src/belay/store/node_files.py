@@ -2,9 +2,9 @@
 
 import time
 
-from belay import jsonish, paths
-from belay.jsonish import Json, items, number, string, table
-from belay.loop.model import Loop
+from belay.base import jsonish, paths
+from belay.base.jsonish import Json, items, number, string, table
+from belay.model.loop import Loop
 from belay.store import loops, markers, proposals, sessions
 from belay.store.database import Store
 

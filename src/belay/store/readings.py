@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from belay.jsonish import Json
+from belay.base.jsonish import Json
 from belay.store.database import Store
 
 

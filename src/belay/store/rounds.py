@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from belay.checks.result import Result
+from belay.model.result import Result
 from belay.store.database import Store
 
 KEPT = 200

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from belay import jsonish, paths
+from belay.base import jsonish, paths
 
 
 def top_level() -> Path:

@@ -2,9 +2,9 @@
 
 import re
 
-from belay import jsonish, paths
-from belay.budget.model import Profile, window
-from belay.jsonish import Json, items, number, string, table
+from belay.base import jsonish, paths
+from belay.base.jsonish import Json, items, number, string, table
+from belay.model.budget import Profile, window
 from belay.tokenroom import buckets
 
 _MAX_AGE_S = 6 * 3600

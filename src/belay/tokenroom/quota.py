@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from belay import jsonish, paths
-from belay.budget.model import Budget, from_windows
-from belay.config import Config
-from belay.jsonish import Json, number, string, table
+from belay.base import jsonish, paths
+from belay.base.config import Config
+from belay.base.jsonish import Json, number, string, table
+from belay.model.budget import Budget, from_windows
 from belay.tokenroom import buckets, profiles
 
 _ENTRY_VALID_S = 30 * 60

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from belay import jsonish, paths
-from belay.jsonish import number, table
+from belay.base import jsonish, paths
+from belay.base.jsonish import number, table
 
 _EXPIRES_S = 24 * 3600
 

@@ -1,7 +1,7 @@
 """What the user is told after an operation on a loop."""
 
-from belay.jsonish import Json
-from belay.text import one_line
+from belay.base.jsonish import Json
+from belay.base.text import one_line
 from belay.views.parts import check_lines, warning_lines
 from belay.views.status import bounds
 

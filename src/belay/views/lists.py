@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from belay.jsonish import Json
-from belay.proposals.briefing import next_call
-from belay.text import one_line, plural
+from belay.base.jsonish import Json
+from belay.base.text import one_line, plural
+from belay.operations.proposals.briefing import next_call
 from belay.views.parts import clock, columns
 
 LOOP_HEADINGS = ("Loop", "State", "Checks", "Holds", "Waiting", "Project")

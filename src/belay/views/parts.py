@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from belay.jsonish import Json
-from belay.text import duration, one_line
+from belay.base.jsonish import Json
+from belay.base.text import duration, one_line
 
 PASS, FAIL = "✓", "✗"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from belay.jsonish import Json
-from belay.masking import mask
-from belay.text import clean, duration, one_line, plural
+from belay.base.jsonish import Json
+from belay.base.masking import mask
+from belay.base.text import clean, duration, one_line, plural
 from belay.views.parts import FAIL, PASS, check_lines, clock, columns
 
 _ROUNDS = 12

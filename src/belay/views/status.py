@@ -1,7 +1,7 @@
 """`belay status` and /belay-status."""
 
-from belay.jsonish import Json
-from belay.text import duration, one_line, plural
+from belay.base.jsonish import Json
+from belay.base.text import duration, one_line, plural
 from belay.views.parts import check_line, clock, columns, warning_lines
 
 _NEXT = {

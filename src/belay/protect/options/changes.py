@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from belay.base.text import one_line
 from belay.protect import roles
 from belay.protect.ledger import Ledger
 from belay.protect.options import formats, rules
-from belay.text import one_line
 
 # A tool that finds a file of its own no longer reads its section of a shared one.
 _OWN_FILE = r"\.?(pytest|ruff|mypy|coverage|flake8|jest)(?:rc|\.ini|\.toml|\.config\.\w+)?"

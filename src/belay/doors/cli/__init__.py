@@ -1,0 +1,59 @@
+"""The terminal door."""
+
+import importlib
+import sys
+
+import click
+
+from belay import __version__
+from belay.base.errors import UsageError
+
+# Each verb lives in the module named here, which is imported only when the verb runs.
+VERBS = {
+    "loop": "loop",
+    "status": "status",
+    "assess": "checks",
+    "restore": "checks",
+    "report": "report",
+    "watch": "watch",
+    "approve": "decisions",
+    "log": "decisions",
+    "gate": "gate",
+    "propose": "status",
+    "init": "init",
+    "install": "install",
+    "uninstall": "install",
+    "bundle": "install",
+    "doctor": "doctor",
+    "demo": "demo",
+    "statusline": "host",
+    "mcp": "host",
+    "hook": "host",
+}
+
+
+class Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in VERBS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"belay.doors.cli.{VERBS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="belay %(version)s")
+def belay() -> None:
+    """Keep Claude Code working until your checks pass."""
+
+
+def run() -> None:
+    try:
+        belay(prog_name="belay")
+    except Exception as error:
+        from belay.base.crashes import explain
+
+        click.echo(f"belay: {explain(error)}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

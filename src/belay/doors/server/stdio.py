@@ -1,0 +1,59 @@
+"""Serve the tools over stdio, on the official SDK."""
+
+import json
+import threading
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from belay import __version__
+from belay.base.crashes import failure_json
+from belay.doors.server import tools
+from belay.loop.measure import Watcher
+
+
+def serve(host_pid: int) -> None:
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in tools.TOOLS.items()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if (tool := tools.TOOLS.get(params.name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"belay has no tool named {params.name!r}")
+        over, from_claude = threading.Event(), "claudecode/toolUseId" in (params.meta or {})
+
+        def run() -> dict[str, Any]:
+            try:
+                return tools.run(
+                    tool,
+                    params.arguments or {},
+                    host_pid=host_pid,
+                    from_claude=from_claude,
+                    watcher=Watcher(over.is_set),
+                )
+            except Exception as error:
+                return failure_json(error)
+
+        try:
+            reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+        finally:
+            over.set()  # if the call was cancelled, this kills its checks
+        content = types.TextContent(type="text", text=json.dumps(reply))
+        return types.CallToolResult(content=[content], is_error=reply.get("ok") is False)
+
+    async def main() -> None:
+        server = Server("belay", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    anyio.run(main)
+
+
+def _listed(name: str, tool: tools.Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+    return types.Tool(name=name, description=tool.description, input_schema=tool.schema(), annotations=hints)

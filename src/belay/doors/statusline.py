@@ -1,0 +1,73 @@
+"""The status line door: record the quota and cost that Claude Code reports, and print one line."""
+
+import sys
+import time
+
+from belay.base import config as config_file
+from belay.base.jsonish import Json, number, table
+from belay.base.text import one_line
+from belay.budget import cost
+from belay.doors.hooks.event import read_event
+from belay.loop.cover import find_cover
+from belay.model.budget import window
+from belay.model.loop import Caller, Loop
+from belay.store import requests, rounds
+from belay.store.database import Store, StoreError, open_store
+from belay.store.readings import Reading
+
+_WINDOWS = ("five_hour", "seven_day")
+
+
+def main(*, then: str | None = None) -> None:
+    """Print the line, and after it the output of the status line that the user had before."""
+    payload = sys.stdin.buffer.read()
+    try:
+        parts = _parts(payload)
+    except (StoreError, OSError):
+        parts = ["not working, run belay doctor"]
+    print(f"belay: {' · '.join(parts)}", flush=True)
+    if then:
+        import subprocess
+
+        subprocess.run(then, shell=True, input=payload, check=False)  # the user's own command, from their settings
+
+
+def _parts(payload: bytes) -> list[str]:
+    event, now = read_event("statusline", payload, {}, ""), time.time()
+    caller, windows = event.caller(), _windows(table(event.fields.get("rate_limits")))
+    quota = [found for key in _WINDOWS if (found := window(windows, key)) and not found.is_over(now)]
+    parts = ["no loop"]
+    if caller.session_id:
+        dollars = number(table(event.fields.get("cost")).get("total_cost_usd"))
+        with open_store() as store:
+            parts = _record(store, caller, Reading(caller.session_id, now, dollars, windows)) or parts
+    return parts + [f"{found.name} {found.left_pct:g}% left" for found in quota]
+
+
+def _record(store: Store, caller: Caller, reading: Reading) -> list[str]:
+    cover = find_cover(store, config_file.load(), caller)
+    cost.record(store, reading, cover.loop)
+    loop = cover.gate and (cover.loop or cover.gate)
+    return _loop_parts(store, loop) if loop else []
+
+
+def _loop_parts(store: Store, loop: Loop) -> list[str]:
+    results, waiting = rounds.last_results(store, loop.id), len(requests.waiting(store, loop.id))
+    parts = [
+        one_line(loop.slug, 32) + ("" if loop.state == "active" else f" ({loop.state})"),
+        f"{sum(result.passed for result in results)}/{len(results)} checks" if results else "",
+        f"{loop.holds}/{loop.max_holds} holds" if loop.max_holds else "",
+        f"{waiting} to approve" if waiting else "",
+    ]
+    return list(filter(None, parts))
+
+
+def _windows(limits: Json) -> Json:
+    """Put the rate limits in tokenroom's shape. A reset time may come in milliseconds."""
+    windows = {}
+    for key in _WINDOWS:
+        if limit := table(limits.get(key)):
+            resets_at = number(limit.get("resets_at"))
+            seconds = resets_at / 1000 if resets_at and resets_at > 1e12 else resets_at
+            windows[key] = {"used_pct": number(limit.get("used_percentage")), "resets_at": seconds}
+    return windows

@@ -1,0 +1,1 @@
+"""Loops, states, the Stop decision and replies, as plain values. Nothing here does I/O."""

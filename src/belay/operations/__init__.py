@@ -1,0 +1,1 @@
+"""What belay does, written once for every door."""
