@@ -14,7 +14,7 @@ from belay.checks.probe import Cancelled, CannotStart, Clock, Observation, OutOf
 from belay.checks.transcript import Transcript
 from belay.checks.verdict import failure
 from belay.model.check import Check
-from belay.model.result import Result
+from belay.model.result import Outcome, Result
 
 __all__ = ["Cancelled", "capture_env", "run_checks"]
 
@@ -54,6 +54,7 @@ def _run(
     check: Check, cwd: Path, env: Mapping[str, str], log_dir: Path, allowed_s: float, cancelled: Callable[[], bool]
 ) -> Result:
     started = time.monotonic()
+    outcome: Outcome
     with closing(Transcript(log_dir / f"{check.id}.log")) as transcript:
         try:
             seen = _observe(check, cwd, env, transcript, Clock(allowed_s, cancelled))
