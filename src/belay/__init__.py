@@ -1,3 +1,3 @@
 """belay keeps Claude Code working until the user's checks pass."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
