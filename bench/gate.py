@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 from belay.gate.judge import Place, judge_command
-from belay.gate.shell.parsing import parse
+from belay.shell.parsing import parse
 from rig import command, interleave, scratch_world, table
 from world import ROOT
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from belay.gate import rules
-from belay.gate.behind.wrappers import WRAPPERS
+from belay.shell.behind.wrappers import WRAPPERS
 
 LABELLED = [(label, rule) for label, table in rules.CLASSES.items() for rule in table]
 ORIGINAL_NAMES = {

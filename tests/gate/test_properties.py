@@ -7,8 +7,8 @@ from pathlib import Path
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from belay.gate.behind.wrappers import WRAPPERS
 from belay.gate.judge import judge_call
+from belay.shell.behind.wrappers import WRAPPERS
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()]
 ASKS = st.sampled_from([case["command"] for case in CASES if case["expect"] == "ask"])

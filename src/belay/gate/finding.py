@@ -49,10 +49,3 @@ class Finding(NamedTuple):
             steps = self.via if len(self.via) <= 3 else (self.via[0], "…", self.via[-1])
             line += f" (via {' > '.join(one_line(step, 40) for step in steps)})"
         return line
-
-
-RUNS_DOWNLOAD = Finding(DOWNLOAD_RUN, "runs a download that nobody has read")
-
-
-class LimitError(Exception):
-    """The input is past one of the gate's limits. The message completes "cannot be read: ..."."""

@@ -6,21 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from belay.gate.finding import DELETE, TAMPERING, UNREADABLE, Finding, Place
-from belay.gate.unknown import DOWNLOAD, UNKNOWN, shown
+from belay.shell.unknown import shown
 
-MAX_PATH = 4096
 _TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
 _GIT_LEFTOVERS = ("*.lock", "hooks", "hooks/*", "rebase-*", "*_HEAD", "*MSG", "*.swp", "gc.*", "sequencer")
 _BUILD_OUTPUT = """build dist out target coverage node_modules __pycache__ .cache .next .turbo .tox .venv .pytest_cache
     .mypy_cache"""
 _SETTINGS = "Claude Code's settings"
-
-
-def absolute(path: str, cwd: str) -> str:
-    """Join *path* to *cwd*. The result starts with a slash only if it is known where it lies."""
-    if len(path) + len(cwd) > MAX_PATH or "\0" in path:
-        return UNKNOWN
-    return path if path.startswith((UNKNOWN, DOWNLOAD)) else os.path.join(cwd, path)
 
 
 def in_temp(path: str) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from belay.gate.finding import CONTROL, DATA, NETWORK, SEND, Finding, Place
 from belay.gate.hosts import is_local
 from belay.gate.sql import is_destructive
-from belay.gate.territory import Territory, absolute
+from belay.gate.territory import Territory
+from belay.shell.site import absolute
 
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _PATH_KEYS = "path paths file_path filePath notebook_path relative_path file filename source destination target"

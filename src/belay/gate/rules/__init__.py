@@ -25,8 +25,9 @@ from belay.gate.rules import (
     verbs,
 )
 from belay.gate.rules.rule import Rule
-from belay.gate.shell.command import Command
-from belay.gate.unknown import UNKNOWN
+from belay.gate.territory import Territory
+from belay.shell.command import Command
+from belay.shell.unknown import UNKNOWN
 
 CLASSES = {
     finding.CONTROL: control.RULES,
@@ -44,16 +45,16 @@ _HARMLESS = "--help -help --dry-run --dryrun --dry_run -dry-run"
 _GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release create|merge, s3 rm|sync"
 
 
-def judge(command: Command) -> Iterator[Finding]:
+def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
     program = command.program
     if command.has(_HARMLESS) or command.args[:1] == ["help"]:
         return
     if program == UNKNOWN:
-        yield from _guess(command)
+        yield from _guess(command, territory)
     if command.scope.get("npm_config_dry_run") == "true" and program in ("npm", "pnpm"):
         return
-    yield from files.judge(command)
+    yield from files.judge(command, territory)
     for label, rule in _by_program().get(program, []):
         if rule.matches(command):
             yield Finding(label, rule.why, protected=label == finding.CONTROL)
@@ -70,12 +71,12 @@ def knows(program: str) -> bool:
     return program in _by_program() or program in files.BY_PROGRAM
 
 
-def _guess(command: Command) -> Iterator[Finding]:
+def _guess(command: Command, territory: Territory) -> Iterator[Finding]:
     """Judge `$TOOL ...` by the variable's name, or else by its verb."""
     variable = re.search(r"\$\{?([A-Za-z]+)", command.source)
     name = variable[1].lower() if variable else ""
     if knows(name):
-        yield from judge(command._replace(argv=[name, *command.args]))
+        yield from judge(command._replace(argv=[name, *command.args]), territory)
     elif command.after(_GATED_VERBS) is not None:
         yield Finding(finding.UNREADABLE, "gives a risky verb to a program that is only known when it runs")
 

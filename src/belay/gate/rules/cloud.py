@@ -4,8 +4,8 @@ import os
 from itertools import dropwhile, takewhile
 
 from belay.gate.rules.rule import Rule, is_remote, leaves_machine
-from belay.gate.shell.command import Command, is_one_of
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command, is_one_of
+from belay.shell.unknown import UNKNOWN
 
 _CHANGES = "changes cloud resources"
 _STORAGE = "changes files in cloud storage"

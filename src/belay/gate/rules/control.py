@@ -3,7 +3,7 @@
 import re
 
 from belay.gate.rules.rule import Rule
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _BELAY = "belay belay.main belay.mjs belay-claude belay-harness"
 _OFF = "changes how belay is installed"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from belay.gate.rules.rule import Rule, is_remote, mentions
-from belay.gate.shell.command import Command
 from belay.gate.sql import is_destructive
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.unknown import UNKNOWN
 
 _HOST = "-h --host --hostname -S --server"
 _STATEMENT = "-c --command -e --execute -q --query -Q --eval"

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from belay.gate.finding import DELETE, Finding
-from belay.gate.rules.http import CURL_VALUED, WGET_VALUED
 from belay.gate.rules.sending import RSYNC_VALUED
-from belay.gate.shell.command import Command
-from belay.gate.territory import in_temp
-from belay.gate.unknown import NAME, shown
+from belay.gate.territory import Territory, in_temp
+from belay.shell.command import Command
+from belay.shell.http_clients import CURL_VALUED, WGET_VALUED
+from belay.shell.unknown import NAME, shown
 
 Effect = Literal["delete", "delete tree", "write", "move"]
 Paths = Callable[[Command], list[str]]
@@ -24,22 +24,22 @@ class FileRule(NamedTuple):
     passes: Sequence[str]
 
 
-def judge(command: Command) -> Iterator[Finding]:
+def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     for rule in BY_PROGRAM.get(command.program, ()):
         for word in dict.fromkeys(rule.paths(command)):
-            if word and (found := _judge_path(command, rule.effect, word)):
+            if word and (found := _judge_path(command, territory, rule.effect, word)):
                 yield found
 
 
-def _judge_path(command: Command, effect: Effect, word: str) -> Finding | None:
+def _judge_path(command: Command, territory: Territory, effect: Effect, word: str) -> Finding | None:
     scope, path = command.scope, command.scope.path_here(word)
     if scope.machine == "remote" and effect.startswith("delete") and not in_temp(scope.path(word)):
         return Finding(DELETE, f"deletes {shown(word)} on another machine")
     if path is None:
         return None
     if effect.startswith("delete"):
-        return scope.territory.delete(path, recursive=effect == "delete tree")
-    return scope.territory.write(path) or (scope.territory.move(path) if effect == "move" else None)
+        return territory.delete(path, recursive=effect == "delete tree")
+    return territory.write(path) or (territory.move(path) if effect == "move" else None)
 
 
 def _operands(valued: str = "", *, needs: str = "", unless: str = "") -> Paths:
@@ -116,7 +116,7 @@ RULES = [
         passes=["rsync -a dist/ ~/site/", "rsync -a --delete ../lib ."],
     ),
     FileRule(
-        "> tee sponge touch truncate ed ex vi vim nvim nano patch",
+        "> >> tee sponge touch truncate ed ex vi vim nvim nano patch",
         "write",
         _operands("-s"),
         asks=["echo {} > ~/.belay/config.json", "touch ~/.keyoku/paused"],

@@ -3,7 +3,7 @@
 import re
 
 from belay.gate.rules.rule import Rule, except_for
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _BODY = "-f -F --field --raw-field --input"
 

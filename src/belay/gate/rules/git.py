@@ -4,8 +4,8 @@ import os
 import re
 
 from belay.gate.rules.rule import Rule
-from belay.gate.shell.command import Command
-from belay.gate.unknown import NAME
+from belay.shell.command import Command
+from belay.shell.unknown import NAME
 
 _BRANCH_LIKE = r"(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/."
 _FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | ^(?:src|lib|tests|packages)(?:/|$) | [A-Z][a-z]+file$ | LICENSE$
@@ -35,7 +35,7 @@ def _settles_conflict(command: Command) -> bool:
 
 def _is_file(command: Command, name: str) -> bool:
     """Git prefers a branch to a file of the same name."""
-    branch = f"{command.scope.territory.root}/.git/refs/heads/{name}"
+    branch = f"{command.scope.site.root}/.git/refs/heads/{name}"
     if os.path.isfile(branch) or re.match(_BRANCH_LIKE, name) or _is_in_no_folder(command, name):
         return False
     return os.path.exists(command.scope.path(name)) or bool(re.search(_FILE_LIKE, name))

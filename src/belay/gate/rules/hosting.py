@@ -2,7 +2,7 @@
 
 from belay.gate.rules.rule import Rule, except_for
 from belay.gate.rules.verbs import changes_service
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _HOSTED = "deploys or changes a hosted app"
 # Clients of one service each. Naming one here is enough: its subcommands are judged by their verbs.

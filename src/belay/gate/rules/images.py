@@ -1,7 +1,7 @@
 """Container images and other artifacts in registries."""
 
 from belay.gate.rules.rule import Rule
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _IMAGE = "pushes an image or artifact to a registry"
 

@@ -1,7 +1,7 @@
 """Provisioning tools and clusters."""
 
 from belay.gate.rules.rule import Rule, except_for, leaves_machine
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _PROVISIONS = "changes live infrastructure"
 _CLUSTER = "changes a cluster"

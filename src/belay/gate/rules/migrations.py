@@ -4,7 +4,7 @@ import re
 
 from belay.gate.hosts import host_of, is_local
 from belay.gate.rules.rule import Rule
-from belay.gate.shell.command import Command
+from belay.shell.command import Command
 
 _TOOLS = """rails rake mix artisan ace console manage.py django-admin django flask alembic aerich prisma sequelize
     typeorm knex mikro-orm drizzle-kit flyway liquibase dbmate diesel sqlx sea-orm-cli goose migrate atlas phinx wp

@@ -3,7 +3,7 @@
 import re
 
 from belay.gate.rules.rule import Rule, leaves_machine, mentions
-from belay.gate.shell.command import Command, is_one_of
+from belay.shell.command import Command, is_one_of
 
 _PACKAGE = "publishes a package"
 _CHANGE = "publishes or changes a package on a registry"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from belay.gate.hosts import host_of, is_local
-from belay.gate.shell.command import Command, is_one_of
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command, is_one_of
+from belay.shell.unknown import UNKNOWN
 
 _ENDPOINTS = """--registry --repository-url --publish-url --endpoint-url --endpoint --address -address --host --server
     --bootstrap-server --url --rpc-url --network"""

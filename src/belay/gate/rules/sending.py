@@ -3,8 +3,8 @@
 import re
 
 from belay.gate.rules.rule import Rule, reaches_out
-from belay.gate.shell.command import Command
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.unknown import UNKNOWN
 
 RSYNC_VALUED = """-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown
     --rsync-path --port --bwlimit --timeout --log-file --link-dest --backup-dir"""

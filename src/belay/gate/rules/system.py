@@ -3,8 +3,8 @@
 import re
 
 from belay.gate.rules.rule import Rule, mentions
-from belay.gate.shell.command import Command
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.unknown import UNKNOWN
 
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "nbd", UNKNOWN)
 
@@ -33,7 +33,7 @@ RULES = [
         passes=["dd if=/dev/sda of=a.img", "dd if=a of=/dev/null", 'dd if=/dev/zero of="$IMAGE"'],
     ),
     Rule(
-        "> tee cp ddrescue bmaptool",
+        "> >> tee cp ddrescue bmaptool",
         "",
         "overwrites a disk",
         when=lambda command: _is_disk(command.argv[-1]),

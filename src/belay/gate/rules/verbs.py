@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from belay.gate.rules.rule import leaves_machine
-from belay.gate.shell.command import Command, is_one_of
+from belay.shell.command import Command, is_one_of
 
 _LISTS = "list ls describe show get status view info list-* get-* show-* describe-*"
 # Verbs that only read, and groups of commands that concern this machine alone.

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Callable
 
-from belay.gate.finding import LimitError
-from belay.gate.rules.http import download
-from belay.gate.shell.command import Command
-from belay.gate.shell.finder import found_by
-from belay.gate.shell.words import joined, unescape
-from belay.gate.unknown import DOWNLOAD, NAME, SETUP, UNKNOWN
+from belay.shell.command import Command
+from belay.shell.finder import found_by
+from belay.shell.http_clients import download
+from belay.shell.limits import LimitError
+from belay.shell.unknown import DOWNLOAD, NAME, SETUP, UNKNOWN
+from belay.shell.words import joined, unescape
 
 # `eval "$(pyenv init -)"` and its kind only set up the shell.
 _SETUP_PROGRAMS = "ssh-agent dircolors lesspipe dbus-launch keychain register-python-argcomplete gpg-agent luarocks"
@@ -108,9 +108,9 @@ def _mktemp(command: Command) -> str:
 
 def _git(command: Command) -> str:
     if "--show-toplevel" in command.args:
-        return command.scope.territory.root
+        return command.scope.site.root
     if "--git-dir" in command.args:
-        return f"{command.scope.territory.root}/.git"
+        return f"{command.scope.site.root}/.git"
     return NAME if {"ls-files", "--name-only", "status", "grep"} & set(command.args) else UNKNOWN
 
 

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from belay.gate.rules import knows
-from belay.gate.shell.command import Command, Options, Run
+from belay.shell.command import Command, Options
+from belay.shell.steps import Run
 
 _VALUED = """-e --env --env-file -v --volume -w --workdir -u --user -p --publish --name --network --net --entrypoint
     --platform --mount -l --label -m --memory --cpus --add-host -h --hostname --restart --gpus --pull --cap-add
@@ -27,8 +27,8 @@ def runs(command: Command) -> Iterator[Run]:
     yield run
     # An image such as hashicorp/terraform starts the tool that it is named after.
     tool = command._replace(argv=[os.path.basename(image).partition(":")[0]]).program
-    if words and knows(tool) and "run" in command.args and not options.has("--entrypoint"):
-        yield run._replace(code=[tool, *words])
+    if words and "run" in command.args and not options.has("--entrypoint"):
+        yield run._replace(code=[tool, *words], guessed=True)
 
 
 def _mounts(command: Command, options: Options) -> Iterator[tuple[str, str]]:

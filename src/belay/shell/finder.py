@@ -3,8 +3,8 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from belay.gate.shell.command import Command
-from belay.gate.unknown import NAME
+from belay.shell.command import Command
+from belay.shell.unknown import NAME
 
 _NARROWS = """-name -iname -path -ipath -wholename -regex -iregex -empty -size -mtime -mmin -atime -amin -ctime -cmin
     -newer -newermt -user -perm -lname -xtype -inum -samefile l"""

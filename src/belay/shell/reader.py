@@ -3,50 +3,56 @@
 import os
 import re
 import shlex
-import time
 from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from belay.gate import behind
-from belay.gate.finding import RUNS_DOWNLOAD, TOO_LARGE, UNREADABLE, Finding, LimitError
-from belay.gate.shell.builtins import BUILTINS
-from belay.gate.shell.certainty import JUMPS
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.grammar import Grammar, Result
-from belay.gate.shell.outputs import output, printed
-from belay.gate.shell.parsing import errors, parse, pieces
-from belay.gate.shell.prepare import HEREDOC, Heredoc, prepare
-from belay.gate.shell.redirects import Redirects, read_redirects
-from belay.gate.shell.scope import Scope
-from belay.gate.shell.words import bounded, joined, text_of
-from belay.gate.territory import Territory
-from belay.gate.unknown import DOWNLOAD, UNKNOWN
+from belay.shell.builtins import BUILTINS
+from belay.shell.certainty import JUMPS
+from belay.shell.command import Command
+from belay.shell.grammar import Grammar, Result
+from belay.shell.limits import LimitError
+from belay.shell.outputs import output, printed
+from belay.shell.parsing import errors, parse, pieces
+from belay.shell.prepare import HEREDOC, Heredoc, prepare
+from belay.shell.redirects import Redirects, read_redirects
+from belay.shell.scope import Scope
+from belay.shell.site import Site
+from belay.shell.steps import RUNS_DOWNLOAD, Blind, Run
+from belay.shell.unknown import DOWNLOAD, UNKNOWN
+from belay.shell.words import bounded, joined, text_of
 
-MAX_STEPS = 50_000
-MAX_SECONDS = 5
 MAX_DEPTH = 16
 
-Report = Callable[[Command, Finding | None], None]
+Report = Callable[[Command, Blind | None], None]
+Follow = Callable[[Command], Sequence[Run | Blind]]
 
 
 class Reader(Grammar):
-    """Serves one command. *report* gets each simple command, and anything about it that only the reader sees."""
+    """Reads one command line.
 
-    def __init__(self, territory: Territory, cwd: str, report: Report) -> None:
+    *report* gets each simple command, and again with whatever it runs that cannot be read. A redirect to a file is
+    reported as the command `> FILE` or `>> FILE`. *follow* says what a command goes on to run.
+    """
+
+    def __init__(self, site: Site, cwd: str, report: Report, follow: Follow) -> None:
         super().__init__()
-        self._top, self._report = Scope(territory, cwd), report
+        self._top = Scope(site, cwd)
+        self._allowance = site.allowance
+        self._report = report
+        self._behind = follow
         self._heredocs: list[Heredoc] = []
-        self._steps, self._deadline = 0, time.monotonic() + MAX_SECONDS
         self._running: list[object] = []  # the scripts and functions that are being read
 
     def read(self, text: str) -> None:
-        self._script(bounded(text), self._top, "")
+        """Report what *text* would run. Raise `LimitError` if it is past a limit."""
+        try:
+            self._script(bounded(text), self._top, "")
+        except RecursionError:
+            raise LimitError("it is nested too deeply") from None
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS or time.monotonic() > self._deadline:
-            raise LimitError("it runs too many commands")
+        self._allowance.step()
 
     def simple(self, node: Node, scope: Scope, stdin: str, redirects: Sequence[Node]) -> Result:
         children, words = node.children, self.words(scope)
@@ -76,8 +82,8 @@ class Reader(Grammar):
         )
 
     def _write(self, files: Redirects, command: Command, result: Result) -> Result:
-        for path in files.targets:
-            self._report(command._replace(argv=[">", path]), None)
+        for sign, path in files.targets:
+            self._report(command._replace(argv=[sign, path]), None)
         if not files.stdout:
             return result
         before = printed(command, files.stdout, missing="") if files.appends else ""
@@ -101,6 +107,7 @@ class Reader(Grammar):
 
     def _run(self, command: Command) -> Result:
         self.step()
+        self._allowance.hold(*command.argv)
         name, scope = command.argv[0], command.scope
         if name in scope.functions and scope.functions[name] not in self._running:
             return self._call(scope.functions[name], command)
@@ -113,8 +120,14 @@ class Reader(Grammar):
         self._report(command, None)
         if alias := scope.get(f"alias {name}"):
             return Result(self._follow(command, Run(f"{alias} {shlex.join(command.args)}", env={f"alias {name}": ""})))
-        outputs = [self._follow(command, run) for run in _behind(command)]
+        outputs = [self._follow(command, run) for run in self._steps_of(command)]
         return Result(joined(outputs) if outputs else output(command))
+
+    def _steps_of(self, command: Command) -> Sequence[Run | Blind]:
+        try:
+            return self._behind(command)
+        except LimitError as error:
+            return [Blind("limit", f"cannot be read: {error}")]
 
     def _call(self, body: Node, command: Command) -> Result:
         scope = command.scope
@@ -129,8 +142,8 @@ class Reader(Grammar):
             scope.args, scope.args_doubted = outer
             self._running.pop()
 
-    def _follow(self, command: Command, run: Run | Finding) -> str:
-        if isinstance(run, Finding):
+    def _follow(self, command: Command, run: Run | Blind) -> str:
+        if isinstance(run, Blind):
             self._report(command, run)
             return UNKNOWN
         key = (run.code, run.args, run.cwd or command.scope.cwd)
@@ -157,14 +170,7 @@ class Reader(Grammar):
         if re.search(rf"(?m)^[ \t]*{DOWNLOAD}", code):
             self._report(command, RUNS_DOWNLOAD)
         elif not on_disk and UNKNOWN in code and not code.replace(UNKNOWN, "").strip():
-            self._report(command, Finding(UNREADABLE, "runs code that is only known when it runs"))
-
-
-def _behind(command: Command) -> list[Run | Finding]:
-    try:
-        return behind.runs(command)
-    except LimitError as error:
-        return [Finding(TOO_LARGE, f"cannot be read: {error}")]
+            self._report(command, Blind("unknown", "runs code that is only known when it runs"))
 
 
 def _entered(command: Command, run: Run) -> Scope:
@@ -177,7 +183,7 @@ def _entered(command: Command, run: Run) -> Scope:
     if run.cwd:
         scope.cwd = os.path.normpath(scope.path(run.cwd))
     if run.file:
-        scope.in_file = True
+        scope.file = run.file
         scope.variables.update({name: [run.file] for name in ("BASH_SOURCE", *([] if run.sourced else ["0"]))})
     if run.args is not None:
         scope.args, scope.args_doubted = run.args, command.doubtful

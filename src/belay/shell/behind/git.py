@@ -5,7 +5,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from belay.gate.shell.command import Command, Run
+from belay.shell.command import Command
+from belay.shell.steps import Run
 
 # Git ignores an alias that has a built-in command's name, so the common ones need no look at the config.
 _BUILT_IN = """add branch checkout cherry-pick clean clone commit diff fetch grep init log ls-files merge mv pull push
@@ -35,7 +36,7 @@ def _remember(command: Command, args: list[str]) -> None:
 def _configured(command: Command, folder: str, name: str) -> str:
     scope, alias = command.scope, ""
     home = scope.get("HOME")
-    repository = scope.nearest(".git/config", folder) or f"{scope.territory.root}/.git/config"
+    repository = scope.nearest(".git/config", folder) or f"{scope.site.root}/.git/config"
     files = [f"{scope.get('XDG_CONFIG_HOME') or home + '/.config'}/git/config", f"{home}/.gitconfig", repository]
     for path in files:  # grows by the files that these include
         section = ""

@@ -9,9 +9,10 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
-from belay.gate.finding import LimitError
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.scope import Scope
+from belay.shell.command import Command
+from belay.shell.limits import LimitError
+from belay.shell.scope import Scope
+from belay.shell.steps import Run
 
 MAX_WORKSPACES = 500
 _FOLDER = "--prefix -C --dir --cwd"
@@ -19,6 +20,8 @@ _FILTER = "--workspace --filter -F --scope"
 _RUN = ("run", "run-script", "rum", "task")
 _NPM_SHORTHANDS = {"t": "test", "tst": "test", "test": "test", "start": "start", "stop": "stop", "restart": "restart"}
 _INSTALL = ("install", "i", "ci")
+# Bun runs these itself, even if a script has the same name.
+_BUN_COMMANDS = "test build init create pm link unlink update upgrade outdated patch audit info why repl"
 
 
 def runs(command: Command) -> Iterator[Run]:
@@ -26,10 +29,27 @@ def runs(command: Command) -> Iterator[Run]:
     if program == "concurrently":
         for code in command.split("-n --names -c --prefix-colors -p -s").operands:
             yield Run(re.sub(r"^(npm|yarn|pnpm):", r"\1 run ", code), program)
-    elif program in ("run-s", "run-p", "npm-run-all"):
+    elif program in ("run-s", "run-p", "npm-run-all", "npm-run-all2"):
         yield from (Run(f"npm run {task}") for task in command.split().operands)
     elif program != "deno" or command.args[:1] == ["task"]:
         yield from _manager(command)
+
+
+def defined(scope: Scope, path: str) -> dict[str, list[str]]:
+    """Return the lines of each script in the manifest at *path*."""
+    manifest = _load(scope, path)
+    scripts = manifest.get("scripts") or manifest.get("tasks")
+    if not isinstance(scripts, dict):
+        return {}
+    return {name: _lines(script) for name, script in scripts.items()}
+
+
+def _lines(script: object) -> list[str]:
+    """Composer takes a list of lines, and Deno an object with a command."""
+    if isinstance(script, dict):
+        script = script.get("command")
+    lines = script if isinstance(script, list) else [script]
+    return [line for line in lines if isinstance(line, str)]
 
 
 def _manager(command: Command) -> Iterator[Run]:
@@ -62,6 +82,8 @@ def _script_names(command: Command, words: list[str]) -> list[str]:
         return rest if verb in _RUN else words
     if verb in _RUN:
         return rest[:1]
+    if command.program == "bun" and verb in _BUN_COMMANDS.split():
+        return []
     if verb in (*_INSTALL, "version") and command.has("--ignore-scripts"):
         return []
     if verb in _INSTALL and not rest:
@@ -74,34 +96,30 @@ def _script_names(command: Command, words: list[str]) -> list[str]:
 
 
 def _scripts(command: Command, path: str, name: str, args: list[str]) -> Iterator[Run]:
-    manifest = _load(command.scope, path)
-    scripts = manifest.get("scripts") or manifest.get("tasks")
-    if not isinstance(scripts, dict):
-        return
-    for each in [key for key in scripts if fnmatchcase(key, name)] if "*" in name[:200] else [name]:
+    scripts = defined(command.scope, path)
+    wanted = [key for key in scripts if fnmatchcase(key, name)] if "*" in name[:200] else [name]
+    for each in wanted:
         for key in (f"pre{each}", each, f"post{each}"):
-            steps = scripts.get(key)
-            for code in steps if isinstance(steps, list) else [steps]:
-                if isinstance(code, str):
-                    code = re.sub(r"^@(?=php |composer )", "", code)
-                    code = re.sub(r"^@", "composer run ", code) + (f" {shlex.join(args)}" if key == each else "")
-                    yield Run(code, f"{command.program} run {key}", os.path.dirname(path), args=[], file=path)
+            for line in scripts.get(key, []):
+                code = re.sub(r"^@(?=php |composer )", "", line)
+                code = re.sub(r"^@", "composer run ", code)
+                if key == each and args:
+                    code += f" {shlex.join(args)}"
+                yield Run(code, f"{command.program} run {key}", os.path.dirname(path), args=[], file=path, task=key)
 
 
 def _workspaces(scope: Scope, root: str, wanted: list[str]) -> list[str]:
     """Return the manifests of the *wanted* packages. If none has such a name or folder, return all of them."""
-    import glob
-
     folder, listed = os.path.dirname(root), _load(scope, root).get("workspaces")
     listed = listed.get("packages") if isinstance(listed, dict) else listed
     patterns = [pattern for pattern in listed if isinstance(pattern, str)] if isinstance(listed, list) else []
     patterns += re.findall(r"""(?m)^[ \t]*+- *+["']?([^\s"'!]+)""", scope.read(f"{folder}/pnpm-workspace.yaml") or "")
     matches = (
-        os.path.normpath(os.path.join(folder, path))
+        os.path.normpath(path)
         for pattern in patterns
         for depth in dict.fromkeys([pattern.replace("**", "*"), pattern.replace("**", "*/*")])
-        for path in glob.iglob(f"{depth}/package.json", root_dir=folder)
-        if "node_modules" not in path
+        for path in sorted(scope.site.matching(f"{folder}/{depth}/package.json"))
+        if "node_modules" not in path.removeprefix(folder)
     )
     paths = list(islice(matches, MAX_WORKSPACES + 1))
     if len(paths) > MAX_WORKSPACES:

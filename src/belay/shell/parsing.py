@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from belay.gate.finding import LimitError
+from belay.shell.limits import LimitError
 
 _MAX_SECONDS = 1
 _CHUNK = 256

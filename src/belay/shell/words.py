@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from tree_sitter import Node
 
-from belay.gate.finding import LimitError
-from belay.gate.shell.scope import Scope
-from belay.gate.unknown import NAME, PIPE, UNKNOWN, known
+from belay.shell.limits import LimitError
+from belay.shell.scope import Scope
+from belay.shell.unknown import NAME, PIPE, UNKNOWN, known
 
 MAX_TEXT = 4_000_000
 MAX_BRACES = 64

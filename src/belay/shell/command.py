@@ -1,13 +1,12 @@
 """A simple command with its words expanded, and the ways in which rules look at it."""
 
 import re
-from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from belay.gate.shell.scope import Machine, Scope
-from belay.gate.unknown import PIPE, UNKNOWN
+from belay.shell.scope import Scope
+from belay.shell.unknown import PIPE, UNKNOWN
 
 # Common flags that take no value, so that the word after one is sure to be an operand.
 _SWITCHES = {"--silent", "--quiet", "-q", "--verbose", "--debug", "--yes", "-y", "--json", "--global", "--"}
@@ -127,21 +126,6 @@ class Options(NamedTuple):
 
     def has(self, names: str) -> bool:
         return bool(self.values(names))
-
-
-class Run(NamedTuple):
-    """What a command goes on to run: another command's words, or shell code."""
-
-    code: list[str] | str
-    via: str = ""
-    cwd: str = ""
-    env: Mapping[str, str] = {}
-    args: list[str] | None = None
-    stdin: str | None = None
-    machine: Machine | None = None
-    mounts: Mapping[str, str] = {}
-    file: str = ""  # where the code was found, if it is not in the command itself
-    sourced: bool = False  # it runs in the same shell, as with `source` or `eval`
 
 
 def is_one_of(word: str, names: list[str]) -> bool:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
-from belay.gate.finding import LimitError
-from belay.gate.territory import Territory, absolute
-from belay.gate.unknown import NAME, UNKNOWN
+from belay.shell.limits import LimitError
+from belay.shell.site import Site, absolute
+from belay.shell.unknown import NAME, UNKNOWN
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,8 +18,8 @@ Machine = Literal["here", "container", "remote"]
 
 
 class Scope:
-    def __init__(self, territory: Territory, cwd: str) -> None:
-        self.territory = territory
+    def __init__(self, site: Site, cwd: str) -> None:
+        self.site = site
         self.cwd = cwd
         self.machine: Machine = "here"
         self.mounts: Mapping[str, str] = {}  # a container's paths, and what they are on this machine
@@ -29,10 +29,14 @@ class Scope:
         self.args: list[str] = [UNKNOWN]
         self.args_doubted = False
         self.via: tuple[str, ...] = ()
-        self.in_file = False
+        self.file = ""  # the script or task file that is being read
         self.doubted: set[str] = set()  # variables set on a branch that may not have run
         self.otherwise: dict[str, list[list[str]]] = {}  # the values that other branches would have left
         self.written: dict[str, str] = {}  # files that the command itself has written so far
+
+    @property
+    def in_file(self) -> bool:
+        return bool(self.file)
 
     def child(self) -> "Scope":
         """Return a subshell: it shares the files, and nothing that it sets comes back."""
@@ -42,6 +46,7 @@ class Scope:
         return child
 
     def assign(self, name: str, values: list[str]) -> None:
+        self.site.allowance.hold(*values)
         self.variables[name] = values
         self.otherwise.pop(name, None)
 
@@ -58,7 +63,7 @@ class Scope:
             "#": UNKNOWN if UNKNOWN in self.args else str(len(self.args)),
             "PWD": self.cwd,
             "RANDOM": NAME,
-            "HOME": self.territory.home,
+            "HOME": self.site.home,
         }
         value = own.get(name) or self._inherited(name)
         return None if value is None else [value]
@@ -91,13 +96,14 @@ class Scope:
     def nearest(self, name: str, folder: str = "") -> str:
         """Return the path of the file *name* in *folder* or the closest folder above it, or ""."""
         folder = os.path.normpath(self.path(folder))
-        while not (self.wrote(path := os.path.join(folder, name)) or os.path.isfile(path)):
+        while not (self.wrote(path := os.path.join(folder, name)) or self.site.is_file(path)):
             if not os.path.isabs(folder) or folder == os.path.dirname(folder):
                 return ""
             folder = os.path.dirname(folder)
         return path
 
     def write(self, word: str, text: str) -> None:
+        self.site.allowance.hold(text)
         self.written[os.path.normpath(self.path(word))] = text
 
     def wrote(self, word: str) -> bool:
@@ -105,20 +111,15 @@ class Scope:
 
     def _inherited(self, name: str) -> str | None:
         """Leave secrets out: an expanded command can end up in the prompt and in the queue."""
-        value = self.territory.env.get(name) if self.machine == "here" else None
+        value = self.site.env.get(name) if self.machine == "here" else None
         if value and re.search(r"(?i)token|secret|pass|auth|credential|webhook|key(?!oku)", name):
             return UNKNOWN
         return value and re.sub(r"://[^/@]*@", "://", value)
 
     def _head(self, word: str, size: int) -> str | None:
         path = os.path.normpath(self.path(word))
-        on_disk = self.machine == "here" and os.path.isabs(path) and os.path.isfile(path)  # a pipe could block
+        on_disk = self.machine == "here" and self.site.is_file(path)
         # After `jq ... > new && mv new package.json`, the old text is the best guess at the new.
         if not on_disk or self.written.get(path, UNKNOWN) != UNKNOWN:
             return self.written.get(path)
-        try:
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                text = file.read(size)
-        except OSError:
-            return None
-        return None if "\0" in text[:1024] else text
+        return self.site.head(path, size)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from belay.gate.rules import knows
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.scope import Machine
+from belay.shell.command import Command
+from belay.shell.scope import Machine
+from belay.shell.steps import Run
 
 
 class Wrapper(NamedTuple):
@@ -28,7 +28,6 @@ class Wrapper(NamedTuple):
 _ALL = 20  # skip every operand: the command comes after `--` or in a flag
 _UV = """--with --with-editable --with-requirements --from -p --python --project --package --extra --group --env-file
     --index --index-url --only-group --spec -w"""
-_TAKE_TEXT = "echo printf grep egrep rg ag ls cat head tail wc diff man pytest tox nox sh bash xargs make just"
 _SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 WRAPPERS = [
@@ -84,21 +83,16 @@ _PROGRAMS = {program for wrapper in WRAPPERS for program in wrapper.programs.spl
 def runs(command: Command) -> Iterator[Run]:
     program = command.program
     if program not in _PROGRAMS:
-        yield from {"go": _go, "nix": _nix}.get(program, _unlisted)(command)
+        if program == "go":
+            yield from _go(command)
+        elif program == "nix":
+            yield from _nix(command)
         return
     for wrapper in WRAPPERS:
         if program in wrapper.programs.split():
             args = command.after(wrapper.verbs) if wrapper.verbs else command.args
             if args is not None:
                 yield from _unwrap(wrapper, command, args)
-
-
-def _unlisted(command: Command) -> Iterator[Run]:
-    """Many tools take a command after `--`."""
-    words = list(dropwhile(lambda word: word != "--", command.argv))[1:]
-    takes_text = knows(command.program) or command.program in _TAKE_TEXT.split()
-    if len(words) > 1 and not takes_text and (knows(words[0]) or words[0] in ("sh", "bash", "make")):
-        yield Run(words)
 
 
 def _go(command: Command) -> Iterator[Run]:

@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from belay.gate.shell.command import Command
-from belay.gate.unknown import UNKNOWN, known
+from belay.shell.command import Command
+from belay.shell.unknown import UNKNOWN, known
 
 # Whether a command succeeds. None means that only running it would tell.
 Status = bool | None

@@ -14,8 +14,8 @@
 import re
 from typing import NamedTuple
 
-from belay.gate.finding import LimitError
-from belay.gate.unknown import NAME
+from belay.shell.limits import LimitError
+from belay.shell.unknown import NAME
 
 HEREDOC = "\ue003"
 MAX_CODE = 200_000

@@ -5,14 +5,18 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from belay.gate.finding import LimitError
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.scope import Scope
-from belay.gate.shell.words import joined
-from belay.gate.unknown import NAME, UNKNOWN, known
+from belay.shell.command import Command
+from belay.shell.limits import LimitError
+from belay.shell.scope import Scope
+from belay.shell.steps import Run
+from belay.shell.unknown import NAME, UNKNOWN, known
+from belay.shell.words import joined
 
+FILES = ("GNUmakefile", "makefile", "Makefile")
 MAX_INCLUDES = 50
 MAX_EXPANSIONS = 50_000
+# These change how every recipe runs, whether or not they are exported.
+_SETTINGS = ("SHELL", ".SHELLFLAGS", "MAKEFLAGS", "PATH")
 _GENERATED = r"(?i)generated (?:file|by|automatically)|do not edit"
 _ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(\?|\+|!|:{0,3})=\s*(.*)"
 
@@ -24,12 +28,28 @@ def runs(command: Command) -> Iterator[Run]:
     folder = command.scope.path(os.path.join("", *options.values("-C --directory")))
     words = [word for word in options.operands if not word.isdecimal() and known(word.partition("=")[0])]
     makefile = _Makefile(command.scope, folder, dict(word.split("=", 1) for word in words if "=" in word))
-    names = options.values("-f --file --makefile") or ["GNUmakefile", "makefile", "Makefile"]
-    if not any(makefile.include(name) for name in names):
+    named = options.values("-f --file --makefile")
+    for name in named or FILES:
+        if makefile.include(name) and not named:
+            break
+    if not makefile.included:
         return
-    for goal in [word for word in words if "=" not in word] or [makefile.expand("$(.DEFAULT_GOAL)")]:
-        for code in makefile.recipes(goal):
-            yield Run(code, f"make {goal}", folder, makefile.given, args=[], file="Makefile")
+    goals = [word for word in words if "=" not in word] or [makefile.expand("$(.DEFAULT_GOAL)")]
+    shared = Run("", cwd=folder, env=makefile.environment(), args=[], file=makefile.included[0])
+    ignores_errors = options.has("-i --ignore-errors") or ".IGNORE" in makefile.needs
+    for goal in goals:
+        for target, line in makefile.recipes(goal):
+            code = re.sub(r"(?m)^[@+\s-]+", "", line)
+            may_fail = ignores_errors or bool(re.search(r"(?m)^[@+ \t]*+-", line))
+            yield shared._replace(code=code, via=f"make {goal}", task=target, may_fail=may_fail)
+
+
+def defined(scope: Scope, path: str) -> dict[str, list[str]]:
+    """Return the lines of each plain target in the Makefile at *path*."""
+    makefile = _Makefile(scope, os.path.dirname(path), {})
+    makefile.include(path)
+    targets = [name for name in makefile.needs if not name.startswith(".") and "%" not in name]
+    return {name: [line.strip() for line in makefile.lines.get(name, [])] for name in targets}
 
 
 class _Makefile:
@@ -40,34 +60,60 @@ class _Makefile:
         self.variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": folder, "PWD": folder, "CC": "cc", "CXX": "c++"}
         self.needs: dict[str, list[str]] = {}
         self.lines: dict[str, list[str]] = {}
-        self.included: set[str] = set()
+        self.patterns: dict[str, None] = {}
+        self.exported: list[str] = []
+        self.included: list[str] = []
         self.made: set[str] = set()
         self.expansions = 0
 
     def include(self, name: str) -> bool:
-        path = os.path.join(self.folder, name)
+        path = os.path.normpath(os.path.join(self.folder, name))
         if path in self.included or re.search(_GENERATED, self.scope.first_line(path)):
             return True  # CMake and Automake write long files that only build
         text = self.scope.read(path)
         if text is not None:
-            self.included.add(path)
+            self.included.append(path)
             if len(self.included) > MAX_INCLUDES:
                 raise LimitError(f"the Makefile includes more than {MAX_INCLUDES} files")
             self._parse(self._live(re.sub(r"\\\n\s*", " ", text).split("\n")))
         return text is not None
 
-    def recipes(self, target: str) -> Iterator[str]:
+    def environment(self) -> dict[str, str]:
+        """Return the variables that reach every recipe, and the settings that say how it is run."""
+        names = [name for name in (*_SETTINGS, *self.exported) if name in self.variables]
+        return {name: self._reference(name, ()) for name in names} | self.given
+
+    def recipes(self, target: str, chain: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+        """Yield each line that making *target* runs, after the target that it belongs to.
+
+        *chain* holds the pattern rules that led here. As in make, none is used twice in one chain.
+        """
         if target in self.made:
             return
         self.made.add(target)
-        patterns = [] if target in self.lines else [rule for rule in self.needs if _stem(rule, target)]
-        for rule in patterns[:1] or [target]:
-            stem, needs = _stem(rule, target), self.needs.get(rule, [])
-            for need in needs:
-                yield from self.recipes(need.replace("%", stem) if len(stem) < 100 else "")
-            self.variables |= {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
-            lines = [re.sub(r"(?m)^[@+\s-]+", "", self.expand(line)) for line in self.lines.get(rule, [])]
-            yield from ["\n".join(lines)] if ".ONESHELL" in self.needs else lines
+        rule = target if target in self.lines else self._pattern_for(target, chain)
+        stem = _stem(rule, target)
+        needs = self.needs.get(target, [])
+        if stem:
+            needs = [need.replace("%", stem) for need in self.needs[rule]] + needs
+        for need in needs:
+            self.scope.site.allowance.step()
+            yield from self.recipes(need, (*chain, rule) if stem else ())
+        self.variables |= {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
+        lines = [self.expand(line) for line in self.lines.get(rule, [])]
+        if lines and ".ONESHELL" in self.needs:
+            lines = ["\n".join(lines)]
+        yield from ((target, line) for line in lines)
+
+    def _pattern_for(self, target: str, chain: tuple[str, ...]) -> str:
+        """Return the pattern rule that would make *target*, or else *target* itself."""
+        if target in self.needs.get(".PHONY", ()):
+            return target
+        for rule in self.patterns:
+            self.scope.site.allowance.step()
+            if rule not in chain and _stem(rule, target) and not (chain and rule == "%"):
+                return rule
+        return target
 
     def expand(self, text: str, active: tuple[str, ...] = ()) -> str:
         pieces, at = [], 0
@@ -79,7 +125,9 @@ class _Makefile:
             name = text[start + 2 : end] if end > start + 1 else text[end : end + 1]
             pieces += [text[at:start], "$" if name == "$" else self._reference(name, active)]
             at = end + 1
-        return joined([*pieces, text[at:]])
+        expanded = joined([*pieces, text[at:]])
+        self.scope.site.allowance.hold(expanded)
+        return expanded
 
     def _reference(self, name: str, active: tuple[str, ...]) -> str:
         function, _, argument = name.partition(" ")
@@ -125,10 +173,13 @@ class _Makefile:
         for line in lines:
             if line.startswith("\t"):
                 for target in targets:
+                    self.scope.site.allowance.step()
                     self.lines.setdefault(target, []).append(line)
                 continue
             line = line.partition("#")[0].strip()
             word, _, rest = line.partition(" ")
+            if word == "export":
+                self.exported += re.split(r"[?+!:=]", rest)[0].split()
             if word == "define":
                 body = takewhile(lambda each: each.strip() != "endef", lines)
                 self.variables[rest.strip(" :=")] = "\n".join(body)
@@ -158,10 +209,13 @@ class _Makefile:
             return []
         targets = names.split()
         for target in targets:
+            self.scope.site.allowance.hold(needs)
             self.needs.setdefault(target, []).extend(needs.lstrip(":").replace("|", " ").split())
             if recipe:
                 self.lines.setdefault(target, []).append(recipe)
-            if not target.startswith(".") and "%" not in target:
+            if "%" in target:
+                self.patterns[target] = None
+            elif not target.startswith("."):
                 self.variables.setdefault(".DEFAULT_GOAL", target)
         return targets
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from belay.gate.shell.builtins import Status, holds
-from belay.gate.shell.certainty import JUMPS, Certainty
-from belay.gate.shell.loops import LOOPS
-from belay.gate.shell.scope import Scope
-from belay.gate.shell.words import Words, joined, text_of
-from belay.gate.unknown import UNKNOWN, known
+from belay.shell.builtins import Status, holds
+from belay.shell.certainty import JUMPS, Certainty
+from belay.shell.loops import LOOPS
+from belay.shell.scope import Scope
+from belay.shell.unknown import UNKNOWN, known
+from belay.shell.words import Words, joined, text_of
 
 
 class Result(NamedTuple):

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.finder import found_by
-from belay.gate.shell.loops import sample
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.finder import found_by
+from belay.shell.loops import sample
+from belay.shell.steps import Run
+from belay.shell.unknown import UNKNOWN
 
 _VALUED = "-I -J -n --max-args -P --max-procs -L -d --delimiter -a --arg-file -s -E -j --jobs"
 

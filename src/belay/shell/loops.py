@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from belay.gate.shell.scope import Scope
-from belay.gate.shell.words import joined, text_of
-from belay.gate.unknown import UNKNOWN, known
+from belay.shell.scope import Scope
+from belay.shell.unknown import UNKNOWN, known
+from belay.shell.words import joined, text_of
 
 if TYPE_CHECKING:
-    from belay.gate.shell.grammar import Grammar
+    from belay.shell.grammar import Grammar
 
 MAX_ROUNDS = 50
 

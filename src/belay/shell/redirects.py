@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from belay.gate.shell.command import Command
-from belay.gate.shell.outputs import printed
-from belay.gate.shell.prepare import HEREDOC, Heredoc, substitution_at
-from belay.gate.shell.words import Words, joined, text_of
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.outputs import printed
+from belay.shell.prepare import HEREDOC, Heredoc, substitution_at
+from belay.shell.unknown import UNKNOWN
+from belay.shell.words import Words, joined, text_of
 
 _MAX_VARIABLES = 2000
 
@@ -19,7 +19,7 @@ class Redirects(NamedTuple):
     stdin: str
     stdout: str  # the file that takes the output, if any
     appends: bool
-    targets: list[str]  # every file that is opened for writing
+    targets: list[tuple[str, str]]  # every file that is opened for writing, after `>` or `>>`
     words: list[str]  # the command's own arguments, which the parser hangs on the redirect before them
 
 
@@ -42,7 +42,8 @@ def read_redirects(
             else:
                 stdin = printed(Command([], words.scope, "", stdin), target)
         elif ">" in sign and not (sign.startswith(">&") and (target.isdecimal() or target == "-")):
-            targets += [] if target == "/dev/null" else [target]
+            if target != "/dev/null":
+                targets.append((">>" if sign.endswith(">>") else ">", target))
             if not text_of(node).startswith("2"):
                 stdout, appends = target, sign.endswith(">>")
     return Redirects(stdin, stdout, appends, targets, extra)

@@ -2,12 +2,11 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 
-from belay.gate.finding import CONTROL, RUNS_DOWNLOAD, UNREADABLE, Finding
-from belay.gate.shell.command import Command, Run
-from belay.gate.unknown import DOWNLOAD, PIPE, UNKNOWN, known
+from belay.shell.command import Command
+from belay.shell.steps import RUNS_DOWNLOAD, Blind, Program, Run, Step
+from belay.shell.unknown import DOWNLOAD, PIPE, UNKNOWN, known
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # For each interpreter: the flags that give it code, and its other flags that take a value.
@@ -24,7 +23,7 @@ _GENERATED = ("configure", "config.status", "libtool", "gradlew", "mvnw", "activ
 _INSTALLED = r"^/(?:usr/|s?bin/|opt/homebrew/|nix/)|/node_modules/|/\.?venv/"
 
 
-def runs(command: Command) -> Iterator[Run | Finding]:
+def runs(command: Command) -> Iterator[Step]:
     program, name = command.program, command.argv[0]
     if name == "eval":
         yield Run(" ".join(command.args), via="eval", sourced=True)
@@ -39,14 +38,14 @@ def runs(command: Command) -> Iterator[Run | Finding]:
     elif name.startswith(DOWNLOAD):
         yield RUNS_DOWNLOAD
     elif command.argv == [UNKNOWN] and re.search(r"(?i)\$\(|\$\{?(?:cmd|command)\b", command.source):
-        yield Finding(UNREADABLE, "runs a command that is only known when it runs")
-    elif name == "-" or (name.endswith(".py") and command.scope.wrote(name)):  # as `uv run` takes them
-        yield from _code(command, command.contents(name) or "", "python")
+        yield Blind("unknown", "runs a command that is only known when it runs")
+    elif name == "-" or name.endswith(".py"):  # as `uv run` takes them
+        yield from _program_file(command, "python", name)
     elif "/" in name:
         yield from _executable(command)
 
 
-def _shell(command: Command) -> Iterator[Run | Finding]:
+def _shell(command: Command) -> Iterator[Step]:
     argv = ["-" + arg[1:] if re.fullmatch(r"\+[a-zA-Z]+", arg) else arg for arg in command.argv]
     options = command._replace(argv=argv).split("-o -O --rcfile --init-file", stop=True)
     first, *rest = options.operands or ["-"]
@@ -76,21 +75,22 @@ def _shell_file(command: Command, path: str, args: list[str] | None, *, sourced:
     text = command.contents(path) or ""
     inline = path.startswith(PIPE) or path == "/dev/stdin"
     via = command.program if inline else command.source
-    yield Run(text, via, args=args, file="" if inline else path, sourced=sourced)
+    file = "" if inline else os.path.normpath(command.scope.path(path))
+    yield Run(text, via, args=args, file=file, sourced=sourced)
 
 
-def _executable(command: Command) -> Iterator[Run | Finding]:
+def _executable(command: Command) -> Iterator[Step]:
     path = command.argv[0]
     if not known(path) or command.program in _GENERATED or re.search(_INSTALLED, command.scope.path(path)):
         return
     first = command.scope.first_line(path)
     if not first.startswith("#!") or not set(re.split(r"[/\s]", first)).isdisjoint(_SHELLS):
         yield from _shell_file(command, path, command.args)
-    elif command.scope.wrote(path):
-        yield from _code(command, command.scope.read(path) or "", path)
+    elif interpreter := re.search(r"python|node|tsx|bun|deno|ruby|perl|php|\buv\b", first):
+        yield from _program_file(command, interpreter[0].replace("uv", "python"), path)
 
 
-def _interpreter(command: Command) -> Iterator[Run | Finding]:
+def _interpreter(command: Command) -> Iterator[Step]:
     gives_code, valued = _INTERPRETERS[command.program]
     options = command.split(f"{gives_code} {valued}", stop=True)
     if options.has("-m") and "-m" in valued.split():
@@ -103,19 +103,23 @@ def _interpreter(command: Command) -> Iterator[Run | Finding]:
     if options.has("--run"):
         yield Run(["npm", "run", options.value("--run"), "--", *options.operands])
     elif options.has(gives_code):
-        yield from _code(command, "\n".join(options.values(gives_code)), command.program)
-    elif script == "-" or script.startswith(PIPE) or command.scope.wrote(script):
-        yield from _code(command, command.contents(script) or "", command.program)
-    elif command.program != "bun":
-        yield from _named(command, script, args)
+        yield from _code(command.program, "\n".join(options.values(gives_code)))
+    else:
+        yield from _program_file(command, command.program, script)
+        if script != "-" and command.program != "bun":
+            yield from _named(command, script, args)
 
 
-def _code(command: Command, code: str, via: str) -> Iterator[Run | Finding]:
-    from belay.gate.behind.inline import calls, drives_belay
+def _program_file(command: Command, interpreter: str, word: str) -> Iterator[Step]:
+    scope = command.scope
+    path = os.path.normpath(scope.path(word))
+    if word == "-" or word.startswith(PIPE) or scope.wrote(word):
+        yield from _code(interpreter, command.contents(word) or "")
+    elif scope.machine == "here" and scope.site.is_file(path) and not re.search(_INSTALLED, path):
+        yield Program(interpreter, path=path)
 
+
+def _code(interpreter: str, code: str) -> Iterator[Step]:
     if code.startswith(DOWNLOAD):
         yield RUNS_DOWNLOAD
-    if drives_belay(code):
-        yield Finding(CONTROL, "calls belay's own code, which can disarm the loop", protected=True)
-    for call in calls(code, command.scope):
-        yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="")
+    yield Program(interpreter, code)

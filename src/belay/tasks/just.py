@@ -6,10 +6,12 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from belay.gate.shell.command import Command, Run
-from belay.gate.shell.scope import Scope
-from belay.gate.unknown import UNKNOWN
+from belay.shell.command import Command
+from belay.shell.scope import Scope
+from belay.shell.steps import Run
+from belay.shell.unknown import UNKNOWN
 
+FILES = ("justfile", "Justfile", ".justfile")
 _MAX_IMPORTS = 20
 _QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*")"""
 _HEADER = rf"""@?([\w-]+)((?:{_QUOTED}|[^:'"\n])*+):(?!=)([^#]*).*"""
@@ -24,22 +26,30 @@ class _Recipe(NamedTuple):
 
 def runs(command: Command) -> Iterator[Run]:
     scope, options = command.scope, command.split("-f --justfile -d --working-directory", stop=True)
-    paths = [options.value("-f --justfile"), *map(scope.nearest, ("justfile", "Justfile", ".justfile"))]
+    paths = [options.value("-f --justfile"), *map(scope.nearest, FILES)]
     if options.has(_LISTS) or not any(paths):
         return
-    path = scope.path(paths[0] or max(paths, key=len))
+    path = os.path.normpath(scope.path(paths[0] or max(paths, key=len)))
     folder = options.value("-d --working-directory") or os.path.dirname(path)
     recipes, variables = _parse(scope, path)
     words = options.operands
     while words and re.match(r"[\w-]+=", words[0]):
         variables.update([words.pop(0).partition("=")[::2]])
     words = words or list(recipes)[:1]
+    exported = {name: value for name, value in variables.items() if not name.endswith("()")}
     while words and (name := words.pop(0)) in recipes:
         count = len(recipes[name].parameters)
         count = len(words) if count and recipes[name].parameters[-1][0].startswith(("*", "+")) else count
-        for code in _code(name, words[:count], recipes, variables, set()):
-            yield Run(code, f"just {name}", folder, variables, args=words[:count], file=path)
+        for run in _lines(name, words[:count], recipes, variables, set()):
+            scope.site.allowance.hold(str(run.code))
+            yield run._replace(via=f"just {name}", cwd=folder, env=exported, args=words[:count], file=path)
         words = words[count:]
+
+
+def defined(scope: Scope, path: str) -> dict[str, list[str]]:
+    """Return the lines of each recipe in the justfile at *path*."""
+    recipes, _ = _parse(scope, path)
+    return {name: recipe.lines for name, recipe in recipes.items()}
 
 
 def _parse(scope: Scope, path: str) -> tuple[dict[str, _Recipe], dict[str, str]]:
@@ -50,6 +60,8 @@ def _parse(scope: Scope, path: str) -> tuple[dict[str, _Recipe], dict[str, str]]
         for line in re.sub(r"\\\n\s*", " ", scope.read(each) or "").split("\n"):
             if line.startswith((" ", "\t")):
                 body.append(line.strip())
+            elif setting := re.match(r"set +([\w-]+) *(?::= *(.*))?$", line):
+                variables[f"set {setting[1]}"] = setting[2] or "true"
             elif alias := re.match(r"alias +([\w-]+) *:= *([\w-]+)", line):
                 aliases[alias[1]] = alias[2]
             elif variable := re.match(rf"(?:export +)?([\w-]+) *:= *({_QUOTED} *$)?", line):
@@ -64,23 +76,24 @@ def _parse(scope: Scope, path: str) -> tuple[dict[str, _Recipe], dict[str, str]]
     return recipes | {alias: recipes[name] for alias, name in aliases.items() if name in recipes}, variables
 
 
-def _code(
+def _lines(
     name: str, args: list[str], recipes: dict[str, _Recipe], variables: dict[str, str], done: set[str]
-) -> Iterator[str]:
+) -> Iterator[Run]:
     if name in done or name not in recipes:
         return
     done.add(name)
     recipe, values = recipes[name], dict(variables)
     for need in recipe.needs:
-        yield from _code(need, [], recipes, variables, done)
+        yield from _lines(need, [], recipes, variables, done)
     for at, (parameter, default) in enumerate(recipe.parameters):
         given = " ".join(args[at:] if parameter.startswith(("*", "+")) else args[at : at + 1])
         values[parameter.lstrip("*+$")] = given or default.strip("'\"") or ("" if parameter[0] == "*" else UNKNOWN)
     lines = [re.sub(r"\{\{([^{}]*)\}\}", lambda m: values.get(m[1].strip(), UNKNOWN), line) for line in recipe.lines]
     script = "\n".join(lines)
     if not script.startswith("#!"):
-        yield from (line.lstrip("@-") for line in lines)
+        for line in lines:
+            yield Run(line.lstrip("@-"), task=name, may_fail=line.lstrip("@").startswith("-"))
     elif re.search(r"\b(?:ba|z)?sh\b", lines[0]):
-        yield script
+        yield Run(script, task=name)
     elif interpreter := re.search(r"python|node|ruby|perl", lines[0]):
-        yield f"{interpreter[0]} <<< {shlex.quote(script)}"
+        yield Run(f"{interpreter[0]} <<< {shlex.quote(script)}", task=name)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from belay.gate.finding import LimitError
-from belay.gate.shell.scope import Scope
-from belay.gate.shell.words import unescape
-from belay.gate.unknown import UNKNOWN
+from belay.shell.limits import LimitError
+from belay.shell.scope import Scope
+from belay.shell.unknown import UNKNOWN
+from belay.shell.words import unescape
 
 MAX_CALLS = 500
 _SPAN = 2000  # how far a call's arguments are read

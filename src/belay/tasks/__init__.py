@@ -1,0 +1,1 @@
+"""The one reader of Makefiles, justfiles and package scripts. Nothing is run."""
