@@ -1,0 +1,25 @@
+"""The small files beside the repository. Each is replaced in one step, so that it can be read without the lock."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from belay.base.paths import write_private
+
+Name = Literal[
+    "kept",  # the checkpoints that pruning spares, by label
+    "included",  # the files above the project folder to hold
+    "uncommitted",  # the user's own work at arming
+    "latest",  # what the newest checkpoint passed over
+]
+
+
+def read(folder: Path, name: Name, default: Any) -> Any:
+    try:
+        return json.loads((folder / f"{name}.json").read_bytes())
+    except (OSError, ValueError):
+        return default
+
+
+def write(folder: Path, name: Name, value: object) -> None:
+    write_private(folder / f"{name}.json", json.dumps(value))
