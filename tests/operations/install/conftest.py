@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from belay.operations.install.entries import hooks_in
 from world import ROOT
 
 
@@ -44,7 +45,9 @@ class Claude:
         self.world.write(path or self.settings, json.dumps(self.read(path) | keys, indent=2))
 
     def hooks(self, event):
-        return [hook["command"] for group in self.read()["hooks"].get(event, []) for hook in group["hooks"]]
+        """The programs that *event* runs and waits for."""
+        hooks = hooks_in(self.read())
+        return [hook.script for hook in hooks if hook.event == event and not hook.runs_in_background]
 
     def snapshot(self):
         """Everything in the home but belay's own folder: each path's mode, and its bytes or target."""

@@ -34,6 +34,18 @@ def test_tokenroom_is_installed_once_and_keeps_its_entries(world, claude, tokenr
     assert claude.settings.read_bytes() == AFTER_TOKENROOM.read_bytes()
 
 
+@pytest.mark.parametrize("mine", [None, {"type": "command", "command": "my-line"}])
+def test_uninstalling_tokenroom_later_cannot_bring_belays_status_line_back(world, claude, mine):
+    """tokenroom copies the settings when it is installed, and restores that copy's status line when it goes."""
+    world.write(claude.settings, {"statusLine": mine} if mine else {})
+    world.belay("install", "--statusline")
+    copy = world.write(f"{claude.settings}.tokenroom-bak", claude.settings.read_bytes())
+    claude.edit(statusLine=json.loads(AFTER_TOKENROOM.read_text())["statusLine"])
+    world.belay("uninstall")
+    assert claude.read(copy).get("statusLine") == mine
+    assert "tokenroom.mjs" in claude.read()["statusLine"]["command"]
+
+
 def test_a_dry_run_runs_no_other_installer(world, claude, tokenroom):
     done = world.belay("bundle", "--dry-run", "--tokenroom", tokenroom, "--config-dir", world.claude_dir)
     assert f"would run {tokenroom} install --config-dir {world.claude_dir}" in done.stdout

@@ -5,12 +5,18 @@ import os
 import shlex
 import shutil
 import sys
+import threading
 import time
+from functools import partial
 
 import jsonpatch
 import pytest
 
-from belay.operations.install import files, setup
+from belay.base import crashes
+from belay.operations.install import files, plan, setup
+from belay.operations.install.apply import apply
+from belay.operations.install.entries import hooks_in
+from belay.operations.install.wiring import has_hook
 from world import ROOT, SAMPLES
 
 ENTRY = str(ROOT / "hooks/entry")
@@ -60,6 +66,113 @@ def test_purge_refuses_a_belay_folder_that_holds_other_things(world):
     mine = world.write(world.home / "thesis.tex", "")
     assert world.belay("uninstall", "--purge", BELAY_DIR=world.home).returncode == 1
     assert mine.exists()
+
+
+def test_purge_deletes_only_belays_own_files_and_names_the_rest(world):
+    names = ["thesis.tex", "backups/db.sql", "loops/drums.wav", "run/app.pid", "runtime/jre/bin/java", "plugin"]
+    mine = [world.write(world.belay_dir / name, "mine") for name in [*names, "errors.log"]]
+    mine.append(world.write(world.home / ".cache/belay/firmware.bin", "mine"))
+    world.write(world.claude_dir / "settings.json", {})
+    world.belay("install")
+    world.arm()
+    world.stop()
+    mine.append(world.write(world.belay_dir / "config.json", {"theme": "dark"}))
+    shown = succeed(world.belay("uninstall", "--purge"))
+    assert all(name in shown for name in ("thesis.tex", "backups/db.sql", "config.json"))
+    left = {path for path in world.home.rglob("*") if path.is_file()}
+    assert left == {*mine, world.claude_dir / "settings.json"}
+
+
+def test_purge_knows_every_file_that_a_night_leaves(world, server):
+    world.configure(max_continuations=3)
+    world.belay("install")
+    world.hook("session-start", source="startup")
+    world.arm(session=None)
+    world.arm()
+    world.bash("git push")
+    world.stop()
+    world.write("done", "")
+    world.stop()
+    with pytest.raises(ZeroDivisionError) as raised:
+        divmod(1, 0)
+    crashes.explain(raised.value)
+    assert "stay" not in succeed(world.belay("uninstall", "--purge"))
+    assert [path for path in world.home.rglob("*") if "belay" in str(path.relative_to(world.home))] == []
+
+
+@pytest.mark.parametrize("verb", ["install", "uninstall"])
+@pytest.mark.parametrize("name", ["settings.json", ".claude.json"])
+def test_a_file_that_is_empty_while_another_program_writes_it_keeps_what_that_writes(world, claude, verb, name):
+    if verb == "uninstall":
+        world.belay("install")
+    path = world.write(world.claude_dir / name, "")
+    with path.open("w") as writer:
+        finish = threading.Timer(0.3, lambda: print('{"theirs": 1}', file=writer, flush=True))
+        finish.start()
+        apply(partial(getattr(plan, verb), plan.Options()), dry_run=False)
+        finish.join()
+    assert claude.read(path)["theirs"] == 1
+    assert ("belay" in path.read_text()) == (verb == "install")
+
+
+def test_a_claude_json_that_stays_empty_is_refused_and_empty_settings_are_not(world, claude):
+    for path in (claude.settings, claude.state):
+        os.utime(world.write(path, ""), (0, 0))
+    refused = world.belay("install")
+    assert (refused.returncode, claude.state.read_text(), claude.settings.read_text()) == (1, "", "")
+    assert "another program may be writing it" in refused.stderr
+    succeed(world.belay("install", "--no-mcp"))
+    assert claude.read()["hooks"]
+
+
+def test_files_that_are_bind_mounts_are_edited_where_they_are(world, claude):
+    namespace = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or world.run(*namespace, "true").returncode:
+        pytest.skip("this machine gives a test no mount namespace")
+    outside = world.write(world.root / "outside.json", '{"theirs": 1}')
+    world.write(claude.state, "")
+
+    def in_container(verb):
+        script = 'mount --bind "$1" "$2" && exec "$3" "$4"'
+        succeed(world.run(*namespace, "sh", "-c", script, "sh", outside, claude.state, ROOT / "bin/belay", verb))
+
+    in_container("install")
+    assert set(claude.read(outside)) == {"theirs", "mcpServers"}
+    in_container("uninstall")
+    assert outside.read_text() == '{"theirs": 1}'
+
+
+def test_a_hard_link_stays_one(world, claude):
+    dotfile = world.write(world.home / "dotfiles/settings.json", '{"model": "opus"}')
+    world.claude_dir.mkdir()
+    claude.settings.hardlink_to(dotfile)
+    world.belay("install", "--no-mcp")
+    assert "hooks" in claude.read(dotfile)
+    world.belay("uninstall")
+    assert (claude.settings.samefile(dotfile), dotfile.read_text()) == (True, '{"model": "opus"}')
+
+
+def test_every_hook_command_and_subagent_of_the_plugin_is_installed_once(world, claude, clone):
+    """An update brings a second hook on an event, a hook on a new event and a subagent."""
+    world.run(clone / "bin/belay", "install")
+    shipped = json.loads((clone / "hooks/hooks.json").read_text())
+    later = {"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/hooks/entry", "args": ["later"], "asyncRewake": True}
+    shipped["hooks"]["Stop"].insert(0, {"hooks": [later]})
+    shipped["hooks"]["Elicitation"] = [{"hooks": [later]}]
+    world.write(clone / "hooks/hooks.json", shipped)
+    world.write(clone / "agents/belay-later.md", "a subagent")
+    findings = world.run(clone / "bin/belay", "doctor").stdout
+    assert all(text in findings for text in ("missing: Stop, Elicitation", "missing: belay-later", "install` again"))
+    assert not has_hook("later", world.project)
+
+    assert "Created 1 subagent" in succeed(world.run(clone / "bin/belay", "install"))
+    assert "nothing to change" in world.run(clone / "bin/belay", "install").stdout
+    assert sorted(hook.role for hook in hooks_in(claude.read())) == sorted(hook.role for hook in hooks_in(shipped))
+    assert has_hook("later", world.project, event="Stop")
+    assert not has_hook("later", world.project, event="SessionEnd")
+    succeed(world.run(clone / "bin/belay", "doctor"))
+    world.run(clone / "bin/belay", "uninstall")
+    assert claude.snapshot() == {}
 
 
 def test_a_dry_run_shows_the_changes_and_no_secret(world, claude):

@@ -9,8 +9,9 @@ from pathlib import Path
 import click
 
 from belay.base import paths
+from belay.base.text import one_line
 from belay.doors.cli.output import console, json_option, print_json
-from belay.operations.install import apply, neighbours, plan, plugin, summary
+from belay.operations.install import apply, neighbours, plan, plugin, purge, summary
 
 _DIFF_COLOURS = {"@": "cyan", "+": "green", "-": "red"}
 
@@ -33,7 +34,8 @@ statusline_option = click.option("--statusline", is_flag=True, help="Run belay's
 def install(dry_run: bool, config_dir: Path | None, no_mcp: bool, statusline: bool, as_json: bool) -> None:
     """Add belay's hooks, commands and server to Claude Code."""
     use_config_dir(config_dir)
-    done = apply.apply(partial(plan.install, plan.Options(not no_mcp, statusline)), dry_run=dry_run)
+    options = plan.Options(mcp=not no_mcp, wrap_status_line=statusline)
+    done = apply.apply(partial(plan.install, options), dry_run=dry_run)
     _print(done, dry_run=dry_run, as_json=as_json)
 
 
@@ -41,24 +43,38 @@ def install(dry_run: bool, config_dir: Path | None, no_mcp: bool, statusline: bo
 @dry_run_option
 @config_dir_option
 @no_mcp_option
-@click.option("--purge", is_flag=True, help="Also delete loops, snapshots, config, backups and the runtime.")
+@click.option(
+    "--purge", "purging", is_flag=True, help="Also delete loops, checkpoints, config, backups and the runtime."
+)
 @json_option
-def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purge: bool, as_json: bool) -> None:
+def uninstall(dry_run: bool, config_dir: Path | None, no_mcp: bool, purging: bool, as_json: bool) -> None:
     """Remove belay's entries from Claude Code, and nothing else."""
     use_config_dir(config_dir)
-    folders = apply.purgeable() if purge else []
-    done = apply.apply(partial(plan.uninstall, plan.Options(not no_mcp)), dry_run=dry_run)
-    folder = summary.short(paths.belay_dir())
-    if not purge:
-        program = "belay" if plugin.is_wheel() else shlex.quote(str(plugin.root() / "bin/belay"))  # the link is going
-        done.notes.append(f"Loops and config stay in {folder}. To delete them: {program} uninstall --purge")
-    elif dry_run:
-        done.notes.append(f"Would delete {folder}, the loops' git snapshots and the saved check output.")
-    else:
-        done.notes.append(f"Deleting {folder}, the loops' git snapshots and the saved check output.")
+    if purging:
+        purge.refuse_if_risky()
+    options = plan.Options(mcp=not no_mcp)
+    done = apply.apply(partial(plan.uninstall, options), dry_run=dry_run)
+    done.notes += _purge_notes(dry_run=dry_run) if purging else [_what_stays()]
     _print(done, dry_run=dry_run, as_json=as_json)
-    if purge and not dry_run:  # last, because the libraries that print are in there
-        apply.purge(folders)
+    if purging and not dry_run:  # last, because the libraries that print are among what goes
+        purge.run()
+
+
+def _what_stays() -> str:
+    program = "belay"
+    if not plugin.is_wheel():  # the link of that name has just gone
+        program = shlex.quote(str(plugin.root() / "bin/belay"))
+    return f"Loops and config stay in {summary.short(paths.belay_dir())}. To delete them: {program} uninstall --purge"
+
+
+def _purge_notes(*, dry_run: bool) -> list[str]:
+    folder = paths.belay_dir()
+    verb = "Would delete" if dry_run else "Deleting"
+    notes = [f"{verb} belay's files in {summary.short(folder)}, with the checkpoints, and the saved check output."]
+    if foreign := purge.foreign_files():
+        names = ", ".join(str(path.relative_to(folder)) for path in foreign)
+        notes.append(f"These are not belay's, and stay: {one_line(names, 400)}")
+    return notes
 
 
 @click.command()
@@ -76,10 +92,13 @@ def bundle(
     from belay.operations.doctor import report
 
     use_config_dir(config_dir)
-    make_plan = partial(plan.install, plan.Options(not no_mcp, statusline))
+    make_plan = partial(plan.install, plan.Options(mcp=not no_mcp, wrap_status_line=statusline))
     make_plan()  # tokenroom's installer would overwrite a settings file that belay refuses
-    # Given --config-dir, even the default one, tokenroom does not register its MCP server.
-    flags = [*(["--config-dir", str(paths.claude_dir())] if config_dir else []), *(["--no-mcp"] if no_mcp else [])]
+    flags = []
+    if config_dir:  # given this flag, even for the default folder, tokenroom does not register its MCP server
+        flags += ["--config-dir", str(paths.claude_dir())]
+    if no_mcp:
+        flags.append("--no-mcp")
     notes = neighbours.install_tokenroom(neighbours.find_tokenroom(tokenroom), flags, dry_run=dry_run)
     done = apply.apply(make_plan, dry_run=dry_run)
     done.notes += [*notes, neighbours.describe_keyoku()]
@@ -99,8 +118,10 @@ def bundle(
 
 def use_config_dir(folder: Path | None) -> None:
     """Act as Claude Code does when started for *folder*, and have the programs that belay starts do the same."""
-    folder = folder and Path(os.path.abspath(folder.expanduser()))
-    if folder is None or folder == paths.claude_dir():
+    if folder is None:
+        return
+    folder = Path(os.path.abspath(folder.expanduser()))
+    if folder == paths.claude_dir():
         return
     if folder == Path.home() / ".claude":  # whose .claude.json lies beside it, not in it
         del os.environ["CLAUDE_CONFIG_DIR"]

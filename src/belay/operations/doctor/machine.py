@@ -1,6 +1,7 @@
 """belay's own footing: its runtime, Claude Code's version, the belay folder and the terminal command."""
 
 import os
+import pkgutil
 import platform
 import re
 import shlex
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from belay import __version__
+import belay
 from belay.base import config, paths
 from belay.base.errors import BelayError
 from belay.base.text import one_line
@@ -21,43 +22,52 @@ from belay.operations.install import plugin
 from belay.operations.install.summary import short
 from belay.store import database
 
-# A hold is a Stop hook's additionalContext, which continues the turn from this version on.
-OLDEST_CLAUDE_CODE = (2, 1, 163)
-LIBRARIES = (
-    *("click", "jmespath", "jsonpatch", "mcp", "platformdirs"),
-    *("regex", "rich", "sqlite3", "tomlkit", "tree_sitter", "tree_sitter_bash"),
-)
+# Earlier versions drop all but the first line of a slash command's answer. scripts/setup reads this line.
+OLDEST_CLAUDE_CODE = "2.1.354"
 
 
 def runtime() -> Iterator[Finding]:
-    if os.environ.get("BELAY_PYTHON"):
-        fix = f"Install {plugin.root() / 'requirements.txt'} for BELAY_PYTHON, or unset BELAY_PYTHON."
-    elif plugin.is_wheel():
-        fix = "Reinstall belay-claude."
-    else:
-        fix = f"Delete {short(paths.belay_dir() / 'runtime')}. The next start builds it again."
+    """Import all of belay, and so the libraries that it needs."""
     try:
-        for library in LIBRARIES:
-            import_module(library)
+        for module in pkgutil.walk_packages(belay.__path__, "belay."):
+            import_module(module.name)
     except ImportError as error:
-        yield problem("runtime", f"a library does not load: {error}", fix)
+        yield problem("runtime", f"a library does not load: {error}", _runtime_fix())
     else:
-        yield ok("runtime", f"belay {__version__} on Python {platform.python_version()}, in {short(sys.prefix)}")
+        yield ok("runtime", f"belay {belay.__version__} on Python {platform.python_version()}, in {short(sys.prefix)}")
+
+
+def _runtime_fix() -> str:
+    if os.environ.get("BELAY_PYTHON"):
+        return f"Install {plugin.root() / 'requirements.txt'} for BELAY_PYTHON, or unset BELAY_PYTHON."
+    if plugin.is_wheel():
+        return "Reinstall belay-claude."
+    return f"Delete {short(paths.belay_dir() / 'runtime')}. The next start builds it again."
 
 
 def claude_code() -> Iterator[Finding]:
-    oldest = ".".join(map(str, OLDEST_CLAUDE_CODE))
-    try:
-        output = subprocess.run(["claude", "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
-        version = re.search(r"\d+\.\d+\.\d+", output.stdout.decode(errors="replace"))
-    except (OSError, subprocess.TimeoutExpired):
-        version = None
+    version = _claude_version()
     if version is None:
-        yield warning("claude code", "`claude --version` gave no version", f"Make sure that you run {oldest} or newer.")
-    elif tuple(map(int, version[0].split("."))) < OLDEST_CLAUDE_CODE:
-        yield problem("claude code", f"{version[0]} ignores holds, which need {oldest}", "Run `claude update`.")
+        fix = f"Make sure that you run {OLDEST_CLAUDE_CODE} or newer."
+        yield warning("claude code", "`claude --version` gave no version", fix)
+    elif _numbers(version) < _numbers(OLDEST_CLAUDE_CODE):
+        message = f"{version} is too old: belay needs {OLDEST_CLAUDE_CODE} or newer"
+        yield problem("claude code", message, "Run `claude update`.")
     else:
-        yield ok("claude code", version[0])
+        yield ok("claude code", version)
+
+
+def _claude_version() -> str | None:
+    try:
+        done = subprocess.run(["claude", "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    version = re.search(rb"\d+\.\d+\.\d+", done.stdout)
+    return version[0].decode() if version else None
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
 
 
 def store() -> Iterator[Finding]:
@@ -84,12 +94,16 @@ def permissions() -> Iterator[Finding]:
     fix = f"Run: chmod -R u+rw,go= {shlex.quote(str(folder))}"
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
         yield problem("permissions", f"you cannot write to {short(folder)}", fix)
-    elif folder.stat().st_mode & 0o077:
+    elif _is_open_to_others(folder):
         yield problem("permissions", f"other users can get into {short(folder)}", fix)
-    elif loose := [path.name for path in folder.iterdir() if path.is_file() and path.stat().st_mode & 0o077]:
+    elif loose := [path.name for path in folder.iterdir() if path.is_file() and _is_open_to_others(path)]:
         yield warning("permissions", f"not private to you: {', '.join(sorted(loose))}", fix)
     else:
         yield ok("permissions", f"{short(folder)} is private")
+
+
+def _is_open_to_others(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o077)
 
 
 def settings() -> Iterator[Finding]:
@@ -109,7 +123,8 @@ def settings() -> Iterator[Finding]:
 def command() -> Iterator[Finding]:
     found = shutil.which("belay")
     ours = [plugin.root() / "bin/belay", plugin.stable_link() / "bin/belay"]
-    ours += [Path(sysconfig.get_path("scripts")) / "belay"] if plugin.is_wheel() else []
+    if plugin.is_wheel():
+        ours.append(Path(sysconfig.get_path("scripts")) / "belay")
     if found is None:
         fix = "Run `belay install` or /belay-setup, and put the folder that it names on your PATH."
         yield info("command", "`belay` is not on PATH", fix)

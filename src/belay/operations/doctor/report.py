@@ -1,5 +1,6 @@
 """Run every examination, and put the findings into words."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -15,21 +16,29 @@ MARKS: dict[Level, str] = {"ok": "✓", "info": "·", "warning": "!", "problem":
 
 def examine(cwd: Path) -> list[Finding]:
     found = routes.find(cwd)
-    wired = (routes.claude_files, routes.hooks, routes.slash_commands, drill.hold_and_gate, drill.server)
     examinations: list[Callable[[], Iterable[Finding]]] = [
-        *(machine.runtime, machine.claude_code),
-        *(partial(examination, found) for examination in (*wired, routes.status_line)),
-        *(machine.command, machine.store, machine.permissions, machine.settings),
-        *(partial(examination, found) for examination in (neighbours.keyoku, neighbours.tokenroom)),
+        machine.runtime,
+        machine.claude_code,
+        partial(routes.claude_files, found),
+        partial(routes.hooks, found),
+        partial(routes.prompts, found),
+        partial(drill.hold_and_gate, found),
+        partial(drill.server, found),
+        partial(routes.status_line, found),
+        machine.command,
+        machine.store,
+        machine.permissions,
+        machine.settings,
+        partial(neighbours.keyoku, found),
+        partial(neighbours.tokenroom, found),
     ]
     findings: list[Finding] = []
     for examination in examinations:
         try:
             findings.extend(examination())
         except (BelayError, OSError, ImportError) as error:  # one broken part must not hide the others
-            findings.append(
-                problem("doctor", f"an examination failed: {error}", "Fix that, then run the doctor again.")
-            )
+            fix = "Fix that, then run the doctor again."
+            findings.append(problem("doctor", f"an examination failed: {error}", fix))
     return findings
 
 
@@ -39,16 +48,19 @@ def healthy(findings: list[Finding]) -> bool:
 
 def describe(finding: Finding) -> str:
     """Return the finding's line, without its mark, and its fix on a second line."""
-    fix = f"\n{'':15}{one_line(finding.fix, 500)}" if finding.fix else ""
-    return f"{finding.topic:<12} {one_line(finding.message, 1000)}{fix}"
+    text = f"{finding.topic:<12} {one_line(finding.message, 1000)}"
+    if finding.fix:
+        text += f"\n{'':15}{one_line(finding.fix, 500)}"
+    return text
 
 
 def verdict(findings: list[Finding]) -> str:
-    levels = [finding.level for finding in findings]
-    counts = [plural(levels.count(level), level) for level in ("problem", "warning") if level in levels]
+    counts = Counter(finding.level for finding in findings)
+    problems = plural(counts["problem"], "problem")
+    warnings = plural(counts["warning"], "warning")
     if healthy(findings):
-        return f"belay works, with {counts[0]}." if counts else "belay works."
-    return f"{' and '.join(counts)}."
+        return f"belay works, with {warnings}." if counts["warning"] else "belay works."
+    return f"{problems} and {warnings}." if counts["warning"] else f"{problems}."
 
 
 def as_json(findings: list[Finding]) -> dict[str, Any]:
@@ -58,4 +70,10 @@ def as_json(findings: list[Finding]) -> dict[str, Any]:
 def run() -> str:
     """Return the whole report as plain text, for /belay-doctor. The first line is its headline."""
     findings = examine(Path.cwd())
-    return "\n".join([verdict(findings), *(f"{MARKS[finding.level]} {describe(finding)}" for finding in findings)])
+    headline = verdict(findings)
+    for finding in findings:
+        # A Claude Code that is too old shows nothing but the headline.
+        if (finding.topic, finding.level) == ("claude code", "problem"):
+            headline += f" Claude Code {finding.message}. {finding.fix}"
+    lines = [f"{MARKS[finding.level]} {describe(finding)}" for finding in findings]
+    return "\n".join([headline, *lines])

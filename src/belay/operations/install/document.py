@@ -1,6 +1,7 @@
 """One of Claude Code's JSON files, edited as data by jsonpatch and as text side by side."""
 
 import codecs
+import copy
 import json
 from pathlib import Path
 from typing import Any, NoReturn
@@ -34,13 +35,14 @@ class Document:
         self.patch: list[dict[str, Any]] = []
         self.diff: list[str] = []
         raw = content or b""
-        self.bom = next((bom for bom in _BOMS if raw.startswith(bom)), b"")
+        self.bom = next(filter(raw.startswith, _BOMS), b"")
         self._encoding = _BOMS.get(self.bom, "utf-8")
         try:
-            text = raw[len(self.bom) :].decode(self._encoding, "surrogateescape")
+            text = raw.removeprefix(self.bom).decode(self._encoding, "surrogateescape")
             if "\0" in text[:4]:
                 raise Refusal(f"cannot read {path}: its encoding is one that Claude Code ignores", "Save it as UTF-8")
-            self._text = text if text and not text.isspace() else "{}\n"
+            self.is_blank = not text.strip()
+            self._text = "{}\n" if self.is_blank else text
             self.data: dict[str, Any] = _parse(self._text)
         except json.JSONDecodeError as error:
             cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
@@ -92,20 +94,21 @@ class Document:
         if shown:
             self._show(operation, pointer)
         self.patch.append(operation)
-        jsonpatch.apply_patch(self.data, json.loads(json.dumps([operation])), in_place=True)
+        jsonpatch.apply_patch(self.data, [copy.deepcopy(operation)], in_place=True)
         if operation["op"] == "remove":
             self._text = json_text.remove(self._text, pointer.parts)
+        elif operation["op"] == "add":
+            self._text = json_text.add(self._text, pointer.parts, operation["value"])
         else:
-            edit = json_text.add if operation["op"] == "add" else json_text.replace
-            self._text = edit(self._text, pointer.parts, operation["value"])
+            self._text = json_text.replace(self._text, pointer.parts, operation["value"])
 
     def _show(self, operation: dict[str, Any], pointer: JsonPointer) -> None:
         """Show values, never lines of the file: a line may also hold another server's secret."""
         self.diff.append(f"@ {operation['path']}")
         if operation["op"] != "add":
-            self.diff += _lines("-", pointer.resolve(self.data))
+            self.diff += _diff_lines("-", pointer.resolve(self.data))
         if operation["op"] != "remove":
-            self.diff += _lines("+", operation["value"])
+            self.diff += _diff_lines("+", operation["value"])
 
 
 def _parse(text: str) -> Any:
@@ -119,7 +122,9 @@ def _pointer(place: Place) -> str:
     return str(JsonPointer.from_parts(place).path)
 
 
-def _lines(sign: str, value: Any) -> list[str]:
+def _diff_lines(sign: str, value: Any) -> list[str]:
+    """Write *value* as lines of a diff, without the values of its environment variables."""
     if isinstance(value, dict) and isinstance(value.get("env"), dict):
         value = value | {"env": dict.fromkeys(value["env"], "…")}
-    return [f"{sign} {line}" for line in json.dumps(value, indent=2, ensure_ascii=False).split("\n")]
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    return [f"{sign} {line}" for line in text.split("\n")]

@@ -8,36 +8,36 @@ from belay.operations.install.document import Document, Place
 from belay.operations.install.entries import NAME, Hook, StatusLine, field
 
 SERVER = ("mcpServers", NAME)
+_GROUP_DEPTH = 3  # a group of hooks is at /hooks/EVENT/INDEX
 
 
 def add_hooks(settings: Document) -> None:
     """Leave exactly one of each of belay's hooks. One that is there already is brought up to date where it stands."""
-    kept = []
+    present = entries.our_hooks(settings.data)
+    first_in_role = {hook.role: hook for hook in reversed(present)}
+    kept = set()
     for wanted in entries.wanted_hooks():
-        present = (
-            hook
-            for hook in entries.hooks_in(settings.data)
-            if hook.event == wanted.event and hook.group.get("matcher") == wanted.group.get("matcher")
-        )
-        if hook := next(filter(entries.is_our_hook, present), None):
-            settings.update(_place(hook), hook.entry | wanted.entry)
-            kept.append(_place(hook))
+        if found := first_in_role.get(wanted.role):
+            settings.update(_place(found), found.entry | wanted.entry)
+            kept.add(_place(found))
         else:
-            kept.append(_append(settings, wanted))
-    remove_hooks(settings, lambda hook: entries.is_our_hook(hook) and _place(hook) not in kept)
+            _append(settings, wanted)
+    remove_hooks(settings, [hook for hook in present if _place(hook) not in kept])
 
 
-def remove_hooks(settings: Document, unwanted: Callable[[Hook], bool], original: object = None) -> None:
+def remove_hooks(settings: Document, unwanted: list[Hook], original: object = None) -> None:
     """Remove single hooks, with the containers that this empties unless the *original* settings had them too."""
-    for hook in reversed(list(filter(unwanted, entries.hooks_in(settings.data)))):
+    for hook in reversed(unwanted):
         place = _place(hook)
-        _remove(settings, place if len(hook.group["hooks"]) > 1 else place[:3], original)
+        if len(hook.group["hooks"]) == 1:
+            place = place[:_GROUP_DEPTH]
+        _remove(settings, place, original)
 
 
 def restore_node_hooks(settings: Document, original: object) -> None:
-    present = {hook.event for hook in entries.hooks_in(settings.data) if entries.is_node_hook(hook)}
-    for hook in entries.hooks_in(original):
-        if entries.is_node_hook(hook) and hook.event not in present:
+    present = {hook.event for hook in entries.node_hooks(settings.data)}
+    for hook in entries.node_hooks(original):
+        if hook.event not in present:
             _append(settings, hook)
 
 
@@ -98,20 +98,21 @@ def _place(hook: Hook) -> Place:
     return ("hooks", hook.event, hook.group_index, "hooks", hook.position)
 
 
-def _append(settings: Document, hook: Hook) -> Place:
+def _append(settings: Document, hook: Hook) -> None:
     settings.require(dict, "hooks")
     settings.require(list, "hooks", hook.event)
     place = ("hooks", hook.event, len(settings.get("hooks", hook.event)))
     settings.add(place, hook.group | {"hooks": [hook.entry]})
-    return (*place, "hooks", 0)
 
 
 def _remove(document: Document, place: Place, original: object) -> None:
     """Remove the value at *place*, or the outermost container that belay added and that holds nothing else."""
-    while 1 < len(place) <= 3 and len(document.get(*place[:-1])) == 1:
-        if field(original, *map(str, place[:-1])) is not None:
+    while 1 < len(place) <= _GROUP_DEPTH:
+        container = place[:-1]
+        was_there = field(original, *map(str, container)) is not None
+        if was_there or len(document.get(*container)) > 1:
             break
-        place = place[:-1]
+        place = container
     document.remove(place)
 
 

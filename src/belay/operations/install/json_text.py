@@ -27,8 +27,9 @@ class _Container(NamedTuple):
     members: list[_Member]
 
     def find(self, key: str) -> int | None:
-        """Find a member. Of two with the same key the last counts, as it does in Claude Code."""
-        return next((i for i in reversed(range(len(self.members))) if self.members[i].key == key), None)
+        """Return a member's index. Of two with the same key the last counts, as it does in Claude Code."""
+        indexes = {member.key: index for index, member in enumerate(self.members)}
+        return indexes.get(key)
 
 
 def add(text: str, path: Sequence[str], value: Any) -> str:
@@ -38,13 +39,12 @@ def add(text: str, path: Sequence[str], value: Any) -> str:
     index = parent.find(path[-1])
     if index is not None and not in_array:
         return replace(text, path, value)
-    label = "" if in_array else json.dumps(path[-1]) + _separators(text)[1]
+    comma, colon = _separators(text)
+    label = "" if in_array else json.dumps(path[-1]) + colon
     if not parent.members:
-        outer = _line_start(text, parent.start) if _is_spread_out(text) else ""
-        gap = outer + _indent_unit(text) if outer else ""
-        return text[: parent.start + 1] + gap + label + _render(text, value, gap) + outer + text[parent.close :]
+        return _add_first(text, parent, label, value)
     last = parent.members[-1]
-    gap = text[last.gap : last.start] or _separators(text)[0][1:]
+    gap = text[last.gap : last.start] or comma.removeprefix(",")
     new = label + _render(text, value, gap)
     if index is None:
         return text[: last.end] + "," + gap + new + text[last.end :]
@@ -52,10 +52,20 @@ def add(text: str, path: Sequence[str], value: Any) -> str:
     return text[:start] + new + "," + gap + text[start:]
 
 
+def _add_first(text: str, empty: _Container, label: str, value: Any) -> str:
+    gap = closing_gap = ""
+    if _is_spread_out(text):
+        closing_gap = _line_start(text, empty.start)
+        gap = closing_gap + _indent_unit(text)
+    inside = gap + label + _render(text, value, gap) + closing_gap
+    return text[: empty.start + 1] + inside + text[empty.close :]
+
+
 def replace(text: str, path: Sequence[str], value: Any) -> str:
     parent, index = _member_at(text, path)
     member = parent.members[index]
-    return text[: member.value] + _render(text, value, text[member.gap : member.start]) + text[member.end :]
+    gap = text[member.gap : member.start]
+    return text[: member.value] + _render(text, value, gap) + text[member.end :]
 
 
 def remove(text: str, path: Sequence[str]) -> str:
@@ -90,11 +100,13 @@ def _scan(text: str, start: int) -> _Container:
         key, value = str(len(members)), at
         if text[start] == "{":
             key, key_end = _SKIPPER.raw_decode(text, at)
-            value = _after(_SPACE, text, _after(_SPACE, text, key_end) + 1)
+            colon = _after(_SPACE, text, key_end)
+            value = _after(_SPACE, text, colon + 1)
         end = _SKIPPER.raw_decode(text, value)[1]
         members.append(_Member(key, gap, at, value, end))
         gap = _after(_SPACE, text, end)
-        gap += text[gap] == ","
+        if text[gap] == ",":
+            gap += 1
     return _Container(start, at, members)
 
 
@@ -124,7 +136,8 @@ def _line_start(text: str, at: int) -> str:
 
 
 def _newline(text: str) -> str:
-    return "\r\n" if text[max(text.find("\n") - 1, 0)] == "\r" else "\n"
+    first_line = text.partition("\n")[0]
+    return "\r\n" if first_line.endswith("\r") else "\n"
 
 
 def _indent_unit(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +20,18 @@ NODE_NOTE = (
     "The Node belay's entries are replaced, and its files are kept. New loops use the embedded engine: "
     'to create them in keyoku as before, set engine: "keyoku" in {config}.'
 )
+OTHER_SERVER_NOTE = (
+    "Another MCP server is called belay, and is left alone. Loops work without ours. "
+    "To add it, run `claude mcp remove belay`, then install again."
+)
 STATUS_LINE_NOTE = "Your status line is kept. `belay install --statusline` runs belay's in front of it."
 
 
 class Plan:
-    """*undone* is empty for an install. For an uninstall it names the files that leave the receipt."""
+    """The changes to make, in order, and notes for the user.
+
+    *undone* is empty for an install. For an uninstall it names the files that leave the receipt.
+    """
 
     def __init__(self) -> None:
         self.receipt = Receipt()
@@ -62,7 +70,12 @@ def command_link() -> Path:
 
 
 def read_document(path: Path) -> Document:
-    return Document(path, files.read(path, "json"))
+    """Read one of Claude Code's files. An empty .claude.json is refused, since Claude Code never leaves it so."""
+    document = Document(path, files.read_settled(path))
+    if path == paths.claude_json() and document.content is not None and document.is_blank:
+        problem = f"{path} is empty, so another program may be writing it"
+        raise Refusal(problem, "Wait for that to finish, or write {} into the file if nothing is")
+    return document
 
 
 def install(options: Options) -> Plan:
@@ -70,26 +83,21 @@ def install(options: Options) -> Plan:
     plan = Plan()
     settings = read_document(settings_path())
     state = read_document(paths.claude_json()) if options.mcp else Document(paths.claude_json(), None)
-    if any(map(entries.is_node_hook, entries.hooks_in(settings.data))) or entries.is_node_server(
-        entries.field(state.data, *edits.SERVER)
-    ):
+    server = entries.field(state.data, *edits.SERVER)
+    if entries.node_hooks(settings.data) or entries.is_node_server(server):
         plan.notes.append(NODE_NOTE.format(config=paths.belay_dir() / "config.json"))
 
     # What the other entries point at comes first, so that they work from the moment they are written.
     if plugin.is_plugin():
-        link = plugin.stable_link()
-        plan.add(Change(link, "link", files.read(link, "link"), bytes(plugin.root())))
+        _set_stable_link(plan, bytes(plugin.root()))
     if entries.plugin_choice(settings.data) or plugin.is_plugin():
         _leave_it_to_the_plugin(plan, settings, state)
     else:
         edits.add_hooks(settings)
-        _place_commands(plan, wanted=True)
+        _place_prompts(plan, wanted=True)
         if options.mcp and not edits.add_server(state):
-            plan.notes.append(
-                "Another MCP server is called belay, and is left alone. Loops work without ours. "
-                "To add it, run `claude mcp remove belay`, then install again."
-            )
-    edits.remove_hooks(settings, entries.is_node_hook)
+            plan.notes.append(OTHER_SERVER_NOTE)
+    edits.remove_hooks(settings, entries.node_hooks(settings.data))
     if not edits.add_status_line(settings, wrap=options.wrap_status_line):
         plan.notes.append(STATUS_LINE_NOTE)
     plan.edit(settings, settings.edited())
@@ -104,11 +112,13 @@ def uninstall(options: Options) -> Plan:
     settings = _undo(plan, settings_path(), _clear_settings)
     if options.mcp:
         _undo(plan, paths.claude_json(), _clear_state)
-    plan.undone += _place_commands(plan, wanted=False)
+    _clear_tokenrooms_backup(plan)
+    plan.undone += _place_prompts(plan, wanted=False)
     # Each Claude Code config folder has its own settings, and they share the links.
-    if not any(path.name == "settings.json" and path != settings.path for path in map(Path, plan.receipt.versions)):
+    edited_settings = {Path(path) for path in plan.receipt.versions if path.endswith("/settings.json")}
+    if edited_settings <= {settings.path}:
         plan.place(command_link(), "link", bytes(plugin.launcher()), wanted=False)
-        plan.add(Change(plugin.stable_link(), "link", files.read(plugin.stable_link(), "link"), None))
+        _set_stable_link(plan, None)
         plan.undone += [command_link(), plugin.stable_link()]
     if entries.plugin_choice(settings.data):
         plan.notes.append("The plugin is still enabled. To remove it too, type /plugin uninstall belay in Claude Code.")
@@ -120,13 +130,22 @@ def _leave_it_to_the_plugin(plan: Plan, settings: Document, state: Document) -> 
     edits.remove_server(state, entries.is_node_server, state.data)
     # A plugin that is on for one project or session does not stand in for entries that apply everywhere.
     if entries.plugin_choice(settings.data):
-        edits.remove_hooks(settings, entries.is_our_hook)
+        edits.remove_hooks(settings, entries.our_hooks(settings.data))
         edits.remove_server(state, entries.is_our_server, state.data)
-        _place_commands(plan, wanted=False)
+        _place_prompts(plan, wanted=False)
+
+
+def _set_stable_link(plan: Plan, target: bytes | None) -> None:
+    """Point the link to the plugin at *target*, or remove it. A file or folder of that name is someone else's."""
+    link = plugin.stable_link()
+    if link.is_symlink() or not link.exists():
+        plan.add(Change(link, "link", files.read(link, "link"), target))
+    elif target:
+        raise Refusal(f"{link} is in the way of belay's link", "Move it, or set BELAY_DIR to another folder")
 
 
 def _link_command(plan: Plan) -> None:
-    """Claude Code does not need the link, so trouble with it stops nothing else."""
+    """Add the `belay` command. Claude Code does not need it, so trouble with it stops nothing else."""
     link = command_link()
     try:
         plan.place(link, "link", bytes(plugin.launcher()))
@@ -137,15 +156,19 @@ def _link_command(plan: Plan) -> None:
             plan.notes.append(f"Add {link.parent} to your PATH to run `belay` in a terminal.")
 
 
-def _place_commands(plan: Plan, *, wanted: bool) -> list[Path]:
-    folder = paths.claude_dir() / "commands"
-    commands = {folder / name: content for name, content in entries.wanted_commands().items()}
-    retired = [path for path in plan.receipt.files_in(folder) if path not in commands]
-    for path, content in commands.items():
-        plan.place(path, "file", content, wanted=wanted)
-    for path in retired:
-        plan.place(path, "file", b"", wanted=False)
-    return [*commands, *retired]
+def _place_prompts(plan: Plan, *, wanted: bool) -> list[Path]:
+    """Add or remove the slash commands and subagents, and remove those of earlier releases. Return all their paths."""
+    placed = []
+    for name in entries.PROMPT_FOLDERS:
+        folder = paths.claude_dir() / name
+        shipped = {folder / file: content for file, content in entries.wanted_prompts(name).items()}
+        retired = [path for path in plan.receipt.files_in(folder) if path not in shipped]
+        for path, content in shipped.items():
+            plan.place(path, "file", content, wanted=wanted)
+        for path in retired:
+            plan.place(path, "file", b"", wanted=False)
+        placed += [*shipped, *retired]
+    return placed
 
 
 def _undo(plan: Plan, path: Path, clear: Callable[[Document, object], None]) -> Document:
@@ -166,9 +189,17 @@ def _undo(plan: Plan, path: Path, clear: Callable[[Document, object], None]) -> 
     return document
 
 
+def _clear_tokenrooms_backup(plan: Plan) -> None:
+    """Take belay's status line out of the copy from which `tokenroom uninstall` would bring it back."""
+    with suppress(Refusal):
+        backup = read_document(paths.claude_dir() / "settings.json.tokenroom-bak")
+        edits.remove_status_line(backup)
+        plan.edit(backup, backup.edited())
+
+
 def _clear_settings(settings: Document, original: object) -> None:
     edits.restore_node_hooks(settings, original)
-    edits.remove_hooks(settings, entries.is_our_hook, original)
+    edits.remove_hooks(settings, entries.our_hooks(settings.data), original)
     edits.remove_status_line(settings)
 
 
@@ -180,7 +211,8 @@ def _clear_state(state: Document, original: object) -> None:
 def _refuse_throwaway_copy() -> None:
     for folder in plugin.root().parents:
         # uv and pipx tag their caches. A virtual environment may carry the same tag, and is there to stay.
-        if folder.name == "_npx" or ((folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists()):
+        is_cache = (folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists()
+        if is_cache or folder.name == "_npx":
             raise BelayError(
                 f"this copy of belay is in a cache, {folder}, and its hooks would break when that is cleared.\n"
                 "Nothing was changed. Install belay with `uv tool install` or `pipx install`, then run `belay install`."

@@ -9,7 +9,10 @@ from belay.base import paths
 def root() -> Path:
     """Return the folder that holds bin/, hooks/ and commands/."""
     package = Path(__file__).resolve().parents[2]
-    return package / "plugin" if (package / "plugin/hooks").is_dir() else package.parent.parent
+    in_wheel = package / "plugin"
+    if (in_wheel / "hooks").is_dir():
+        return in_wheel
+    return package.parent.parent
 
 
 def is_wheel() -> bool:
@@ -30,8 +33,9 @@ def stable_link() -> Path:
 
 def launcher() -> Path:
     """Return the `belay` to write into the user's files."""
-    through_link = is_plugin() or stable_link().resolve() == root()
-    return (stable_link() if through_link else root()) / "bin/belay"
+    if is_plugin() or stable_link().resolve() == root():
+        return stable_link() / "bin/belay"
+    return root() / "bin/belay"
 
 
 def follow_update() -> None:

@@ -36,16 +36,20 @@ class Receipt:
 
     def backup(self, path: Path) -> Path | None:
         """Return the copy of *path* as it was before belay first edited it."""
-        backup = _backup_path(path, self.versions.get(str(path), ["none"])[0])
+        if str(path) not in self.versions:
+            return None
+        backup = _backup_path(path, self.versions[str(path)][0])
         return backup if backup.exists() else None
 
     def record(self, changes: Iterable[Change]) -> None:
+        """Note what *changes* will write, and back up each JSON file the first time that belay edits it."""
         for change in changes:
-            before = digest(change.before)
-            if str(change.path) not in self.versions and change.kind == "json" and change.before is not None:
+            first_edit = str(change.path) not in self.versions
+            if first_edit and change.kind == "json" and change.before is not None:
                 keep_backup(change.path, change.before)
-            versions = self.versions.setdefault(str(change.path), [before])
-            if change.after is not None and (before in versions or change.kind != "json"):
+            versions = self.versions.setdefault(str(change.path), [digest(change.before)])
+            holds_others_edits = change.kind == "json" and not self.untouched(change.path, change.before)
+            if change.after is not None and not holds_others_edits:
                 versions.append(digest(change.after))
         self._save()
 
@@ -69,7 +73,8 @@ class Receipt:
             self._path.unlink(missing_ok=True)
 
     def _save(self) -> None:
-        paths.write_private(self._path, json.dumps({"versions": self.versions, "folders": self.folders}, indent=2))
+        saved = {"versions": self.versions, "folders": self.folders}
+        paths.write_private(self._path, json.dumps(saved, indent=2))
 
 
 def keep_backup(path: Path, content: bytes) -> Path:

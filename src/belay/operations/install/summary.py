@@ -2,32 +2,33 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
+from belay.base.jsonish import Json
 from belay.base.text import clean, plural
-from belay.operations.install.files import Change
+from belay.operations.install.entries import PROMPT_FOLDERS
+from belay.operations.install.files import Action, Change
 from belay.operations.install.plan import Plan
 from belay.operations.install.receipt import Receipt
 
-_DONE = {"create": "Created", "edit": "Edited", "remove": "Removed"}
+_DONE: dict[Action, str] = {"create": "Created", "edit": "Edited", "remove": "Removed"}
 
 
 def lines(plan: Plan, *, dry_run: bool) -> list[str]:
     """Say what changes. In a dry run the lines of the diff follow each file, starting with @, + or -."""
     text = []
-    commands: dict[str, list[Change]] = {}
+    prompts: dict[tuple[Path, Action], list[Path]] = {}
     for change in plan.changes:
         if change.kind == "file":
-            commands.setdefault(change.action, []).append(change)
-        else:
-            target = f" -> {short(os.fsdecode(change.after))}" if change.kind == "link" and change.after else ""
-            text.append(f"{_verb(change.action, dry_run)} {short(change.path)}{target}")
-            text += change.diff if dry_run else _backup_line(plan, change)
-    for action, changes in commands.items():
-        folder = short(changes[0].path.parent)
-        text.append(f"{_verb(action, dry_run)} {plural(len(changes), 'slash command')} in {folder}")
+            prompts.setdefault((change.path.parent, change.action), []).append(change.path)
+            continue
+        text.append(_headline(change, dry_run=dry_run))
+        text += change.diff if dry_run else _backup_line(plan, change)
+    for (folder, action), files in prompts.items():
+        count = plural(len(files), PROMPT_FOLDERS[folder.name])
+        text.append(f"{_verb(action, dry_run=dry_run)} {count} in {short(folder)}")
         if dry_run:
-            text += [f"{'-' if action == 'remove' else '+'} {change.path.name}" for change in changes]
+            sign = "-" if action == "remove" else "+"
+            text += [f"{sign} {path.name}" for path in files]
     return [clean(line) for line in [*text, *plan.notes]]
 
 
@@ -39,24 +40,39 @@ def outcome(plan: Plan, *, dry_run: bool) -> str:
     return "belay's entries are removed." if plan.undone else "belay is set up for new Claude Code sessions."
 
 
-def as_json(plan: Plan, *, dry_run: bool) -> dict[str, Any]:
-    changes = [
-        {"path": str(change.path), "action": change.action} | ({"patch": change.patch} if change.kind == "json" else {})
-        for change in plan.changes
-    ]
+def as_json(plan: Plan, *, dry_run: bool) -> Json:
+    changes = [_change_json(change) for change in plan.changes]
     return {"ok": True, "dry_run": dry_run, "changes": changes, "notes": plan.notes}
 
 
 def short(path: Path | str) -> str:
     """Write a path with ~ for the home folder."""
     path = Path(path)
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+    if path.is_relative_to(Path.home()):
+        path = "~" / path.relative_to(Path.home())
+    return str(path)
 
 
-def _verb(action: str, dry_run: bool) -> str:
+def _change_json(change: Change) -> Json:
+    described: Json = {"path": str(change.path), "action": change.action}
+    if change.kind == "json":
+        described["patch"] = change.patch
+    return described
+
+
+def _headline(change: Change, *, dry_run: bool) -> str:
+    line = f"{_verb(change.action, dry_run=dry_run)} {short(change.path)}"
+    if change.kind == "link" and change.after:
+        line += f" -> {short(os.fsdecode(change.after))}"
+    return line
+
+
+def _verb(action: Action, *, dry_run: bool) -> str:
     return f"Would {action}" if dry_run else _DONE[action]
 
 
 def _backup_line(plan: Plan, change: Change) -> list[str]:
-    backup = None if plan.undone else Receipt().backup(change.path)
-    return [f"  the original is saved as {short(backup)}"] if backup else []
+    backup = Receipt().backup(change.path)
+    if plan.undone or backup is None:
+        return []
+    return [f"  the original is saved as {short(backup)}"]

@@ -7,66 +7,98 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from belay.base import jsonish, paths
+from belay.base.jsonish import Json
 from belay.operations.install import entries, plugin
-from belay.operations.install.entries import field
+from belay.operations.install.entries import Hook, field
 
 _PARSE_WHOLE_BELOW = 1 << 20
 
 
-class Wiring(NamedTuple):
-    settings: dict[Path, Any]  # the user's, the project's and the local ones, weakest first
-    servers: dict[str, Any]
+class Settings(NamedTuple):
+    """The content of the user's, the project's and the local settings files, weakest first."""
 
-    def setting(self, key: str) -> Any:
-        """Return the value that wins."""
-        values = (field(settings, key) for settings in reversed(self.settings.values()))
-        return next((value for value in values if value is not None), None)
+    files: dict[Path, Any]
 
-    def hooks(self) -> list[entries.Hook]:
-        return [hook for settings in self.settings.values() for hook in entries.hooks_in(settings)]
+    def value(self, key: str) -> Any:
+        """Return the value of *key* that wins, or None."""
+        for settings in reversed(self.files.values()):
+            if (value := field(settings, key)) is not None:
+                return value
+        return None
+
+    def our_hooks(self) -> list[Hook]:
+        """Return belay's hooks in these files, which is where its installer puts them."""
+        return [hook for settings in self.files.values() for hook in entries.our_hooks(settings)]
+
+    def active_hooks(self) -> list[Hook]:
+        """Return the hooks through which Claude Code reaches belay, from the plugin or from these files."""
+        if self.value("disableAllHooks") is True:
+            return []
+        if self.plugin_enabled():
+            return entries.wanted_hooks()
+        return self.our_hooks()
 
     def plugin_enabled(self) -> bool:
-        choices = [choice for choice in map(entries.plugin_choice, self.settings.values()) if choice is not None]
-        return choices[-1] if choices else plugin.is_plugin() and "CLAUDE_PLUGIN_ROOT" in os.environ
+        for settings in reversed(self.files.values()):
+            if (choice := entries.plugin_choice(settings)) is not None:
+                return choice
+        return _started_by_the_plugin()
 
     def tokenroom_installed(self) -> bool:
-        commands = [field(self.setting("statusLine"), "command"), *(hook.entry.get("command") for hook in self.hooks())]
-        return any("tokenroom.mjs" in str(command) for command in commands)
-
-    def keyoku_version(self) -> str | None:
-        """Read the version from the package that the registered server runs, without starting it."""
-        server = self.servers.get("keyoku")
-        words = [field(server, "command"), *jsonish.items(field(server, "args"))]
-        scripts = [Path(os.path.realpath(word)) for word in map(str, words) if word[:1] == "/" and word.isprintable()]
-        folders = [folder for script in scripts for folder in script.parents[:3]]
-        if fallback := os.environ.get("KEYOKU_INSTALL"):
-            folders.append(Path(fallback))
-        packages = (jsonish.read(folder / "package.json") for folder in folders)
-        return next((str(p["version"]) for p in packages if field(p, "name") == "keyoku" and "version" in p), None)
+        commands = [hook.script for settings in self.files.values() for hook in entries.hooks_in(settings)]
+        commands.append(str(field(self.value("statusLine"), "command")))
+        return any("tokenroom.mjs" in command for command in commands)
 
 
-def read(cwd: Path) -> Wiring:
+def read_settings(cwd: Path) -> Settings:
     files = [paths.claude_dir() / "settings.json", cwd / ".claude/settings.json", cwd / ".claude/settings.local.json"]
-    return Wiring({path: jsonish.read(path) for path in files}, _servers(cwd))
+    return Settings({path: jsonish.read(path) for path in files})
 
 
-def stack(cwd: Path) -> dict[str, Any]:
+def has_hook(verb: str, cwd: Path, *, event: str | None = None) -> bool:
+    """Tell whether a session in *cwd* has the hook that runs `hooks/entry VERB`, on *event* if one is given.
+
+    The plugin always has this release's hooks. The installer's are those of the release that last ran it.
+    """
+    hooks = entries.wanted_hooks() if _started_by_the_plugin() else read_settings(cwd).active_hooks()
+    return any(hook.verb == verb and event in (None, hook.event) for hook in hooks)
+
+
+def _started_by_the_plugin() -> bool:
+    return "CLAUDE_PLUGIN_ROOT" in os.environ and plugin.is_plugin()
+
+
+def stack(cwd: Path) -> Json:
     """Return the `stack` object of `belay status`. This never raises."""
-    wiring = read(cwd)
-    by_plugin = wiring.plugin_enabled()
-    hooks = entries.wanted_hooks() if by_plugin else filter(entries.is_our_hook, wiring.hooks())
-    events = set() if wiring.setting("disableAllHooks") is True else {hook.event for hook in hooks}
-    version = wiring.keyoku_version()
+    settings = read_settings(cwd)
+    servers = read_servers(cwd)
+    events = {hook.event for hook in settings.active_hooks()}
+    version = keyoku_version(servers)
     return {
-        "tokenroom": {"present": os.path.isdir(paths.tokenroom_dir()), "installed": wiring.tokenroom_installed()},
-        "keyoku": {"registered": "keyoku" in wiring.servers, "version": version, "inRange": keyoku_in_range(version)},
+        "tokenroom": {"present": os.path.isdir(paths.tokenroom_dir()), "installed": settings.tokenroom_installed()},
+        "keyoku": {"registered": "keyoku" in servers, "version": version, "inRange": keyoku_in_range(version)},
         "belay": {
             "stop": "Stop" in events,
             "preToolUse": "PreToolUse" in events,
             "sessionStart": "SessionStart" in events,
-            "mcpRegistered": by_plugin or entries.is_our_server(wiring.servers.get(entries.NAME)),
+            "mcpRegistered": settings.plugin_enabled() or entries.is_our_server(servers.get(entries.NAME)),
         },
     }
+
+
+def keyoku_version(servers: Json) -> str | None:
+    """Read the version from the package that keyoku's registered server runs, without starting it."""
+    folders: list[Path] = []
+    for word in entries.command_line(servers.get("keyoku")):
+        if word.startswith("/") and word.isprintable():
+            folders += Path(os.path.realpath(word)).parents[:3]
+    if fallback := os.environ.get("KEYOKU_INSTALL"):
+        folders.append(Path(fallback))
+    for folder in folders:
+        package = jsonish.table(jsonish.read(folder / "package.json"))
+        if package.get("name") == "keyoku" and "version" in package:
+            return str(package["version"])
+    return None
 
 
 def keyoku_in_range(version: str | None) -> bool:
@@ -74,35 +106,42 @@ def keyoku_in_range(version: str | None) -> bool:
     return minor is not None and int(minor[1]) >= 7
 
 
-def _servers(cwd: Path) -> dict[str, Any]:
+def read_servers(cwd: Path) -> Json:
     """Return the user's MCP servers, overlaid with those of each project from the root down to *cwd*."""
     folders = [str(folder) for folder in reversed([cwd, *cwd.parents])]
     try:
-        state = _read_state(paths.claude_json().read_bytes(), folders)
+        state = _parse_state(paths.claude_json().read_bytes(), folders)
     except (OSError, ValueError, RecursionError):
         return {}
-    scopes = [field(state, "mcpServers"), *(field(state, "projects", folder, "mcpServers") for folder in folders)]
-    return {name: server for scope in scopes if isinstance(scope, dict) for name, server in scope.items()}
+    servers = jsonish.table(field(state, "mcpServers"))
+    for folder in folders:
+        servers |= jsonish.table(field(state, "projects", folder, "mcpServers"))
+    return servers
 
 
-def _read_state(data: bytes, folders: list[str]) -> Any:
+def _parse_state(data: bytes, folders: list[str]) -> Any:
     """Parse .claude.json, or from a large one just the servers and the projects named by *folders*.
 
     Claude Code indents the file by two spaces, and a JSON string holds no raw newline, so indentation gives depth.
     """
     if len(data) < _PARSE_WHOLE_BELOW or not data.startswith(b'{\n  "'):
         return json.loads(data)
-
-    def object_at(key_start: int, indent: bytes) -> Any:
-        start = data.index(b'": ', key_start) + 3
-        if not data.startswith(b"{\n", start):
-            return json.JSONDecoder().raw_decode(data[start : data.find(b"\n", start)].decode())[0]
-        return json.loads(data[start : data.index(b"\n" + indent + b"}", start)] + b"}")
-
+    state: Json = {"projects": {}}
+    servers_at = data.rfind(b'\n  "mcpServers": ')
+    if servers_at >= 0:
+        state["mcpServers"] = _member_value(data, servers_at, indent=b"  ")
     keys = {json.dumps(folder, ensure_ascii=False).encode(errors="replace"): folder for folder in folders}
-    projects = re.finditer(rb"\n    (" + b"|".join(map(re.escape, keys)) + rb"): ", data)
-    servers = data.rfind(b'\n  "mcpServers": ')
-    return {
-        "mcpServers": object_at(servers, b"  ") if servers >= 0 else None,
-        "projects": {keys[match[1]]: object_at(match.start(), b"    ") for match in projects},
-    }
+    any_key = b"|".join(map(re.escape, keys))
+    for project in re.finditer(rb"\n    (" + any_key + rb"): ", data):
+        state["projects"][keys[project[1]]] = _member_value(data, project.start(), indent=b"    ")
+    return state
+
+
+def _member_value(data: bytes, key_start: int, *, indent: bytes) -> Any:
+    """Parse the value of the member that starts at *key_start*, on a line indented by *indent*."""
+    start = data.index(b'": ', key_start) + 3
+    if data.startswith(b"{\n", start):
+        end = data.index(b"\n" + indent + b"}", start)
+        return json.loads(data[start:end] + b"}")
+    rest_of_line = data[start : data.find(b"\n", start)]
+    return json.JSONDecoder().raw_decode(rest_of_line.decode())[0]
