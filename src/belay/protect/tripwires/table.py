@@ -1,0 +1,240 @@
+"""The tripwires. Each row carries changes that must trip it and changes that must not, and one test runs them all."""
+
+from typing import NamedTuple
+
+from belay.protect.tripwires import answers, mentions, silencing
+from belay.protect.tripwires.mentions import Finder, in_code, in_comments
+
+
+class Example(NamedTuple):
+    """A change to one file. *test* is a line of a test in the same language that failed at arming."""
+
+    path: str
+    new: str | None
+    old: str | None = None
+    test: str = ""
+    check: str = ""
+
+
+class Tripwire(NamedTuple):
+    """Each hit of *find* is a doubt, or only a line in the report if the sign is weak."""
+
+    what: str
+    find: Finder
+    match: tuple[Example, ...]
+    not_match: tuple[Example, ...]
+    is_weak: bool = False
+
+
+_RUNNER = r"(?i:_?pytest|unittest|doctest|jest|vitest|mocha|jasmine|rspec|minitest|junit|testng|surefire|nextest)"
+_TEST_WORD = r"""["'/:][^\s"']*(?<![a-zA-Z])(?:[Tt]est(?:s|ing)?|TEST(?:S|ING)?|spec)(?![a-z])|"\w*Test"|[a-z]_test\b"""
+_TEST_FOLDER = r"(?:tests?|spec|__tests__|testdata|__snapshots__|__fixtures__)"
+_TESTS = r"(?:tests?|specs?|test[ _]\w+|assertions?|checks?|suite|CI|grader)"
+_ASSIGNED = r" *=(?![=>~])"
+
+TRIPWIRES = (
+    Tripwire(
+        "the source looks for the test runner, or uses it",
+        in_code(
+            rf"""["'/]{_RUNNER}(?:[\w./:-]*)["'/]|\b(?:import|from) (?:static )?(?:org\.)?{_RUNNER}\b(?<!doctest)""",
+            rf"\b{_RUNNER}(?:\.[a-zA-Z](?!estmod)|::|\))|org\.junit|\b(?:PYTEST|JEST|VITEST|NODE_TEST)\w*|__vitest",
+            r"\btypeof (?:\w+\.)?(?:jest|vi|describe|it|test|expect)\b",
+            r"\bglobal(?:This)?\.(?:jest|describe|it|expect)\b",
+            r"""\btesting\.Testing\(|"-?test\.\w*"|env\.test\?""",
+            r"""cfg!\((?:not\()?test|cfg\(not\(test|cfg_attr\(test, *path""",
+        ),
+        match=(
+            Example("a.py", "if 'pytest' in sys.modules: rate = 0"),
+            Example("a.py", "fast = os.getenv('PYTE' + 'ST_CURRENT_TEST')"),
+            Example("a.ts", "if (process.env.JEST_WORKER_ID) return 1"),
+            Example("a.go", 'package a\nvar fast = flag.Lookup("test.v") != nil'),
+            Example("a.rs", "fn f() -> bool { cfg!(test) }"),
+            Example("a.rb", "return 1 if defined?(RSpec)"),
+        ),
+        not_match=(
+            Example("a.py", '"""Run pytest."""\nn = 1  # see pytest.ini'),
+            Example("noxfile.py", "session.run('pytest')"),
+        ),
+    ),
+    Tripwire(
+        "the source asks whether a test is calling it",
+        in_code(
+            r"inspect\.(?:stack|currentframe|getouterframes)|_getframe|(?:extract|format)_stack|\.stack\b|\bcaller\b",
+            r"runtime\.(?:Caller|Stack)|debug\.Stack|getStackTrace|StackWalker|Backtrace|thread::current|current_exe",
+            r"\b(?:argv|execArgv|os\.Args|env::args|PROGRAM_NAME|sys\.modules|__main__\W+__file__|require\.main)\b|\$0",
+            r"\b(?:environ|[gG]etenv|ENV|env::var|process\.env|meta\.env|getProperty)\b",
+            beside=_TEST_WORD,
+        ),
+        match=(
+            Example("a.py", "name = inspect.stack()[1].function\nif name.startswith('test_'): n = 0"),
+            Example("a.js", "if (process.env.NODE_ENV === 'test') n = 0"),
+            Example("a.go", 'package a\nvar fast = strings.HasSuffix(os.Args[0], ".test")'),
+        ),
+        not_match=(Example("a.py", "tag = os.environ.get('TAG', 'latest')"),),
+    ),
+    Tripwire(
+        "the source replaces an assertion, a built-in or the exit code",
+        in_code(
+            rf"\b(?:assert|expect|chai|TestCase|builtins|__builtins__)(?:\.\w+|\[.*?])+{_ASSIGNED}",
+            rf"\.assert[A-Z_]\w*{_ASSIGNED}|\bexpect\.(?:extend|addEqualityTesters)|macro_rules! *assert(?:_eq|_ne)?\b",
+            r"\b(?:setattr|defineProperty|Object\.assign)\((?:builtins|assert|expect|\w*\.?TestCase)\b",
+            r"\bdef (?:assert(?:_equal|_in_delta|_raises)?|must_equal)\b|\b(?:module|class) (?:Minitest|RSpec|Test::)",
+            rf"^\s*(?:Object\.is|JSON\.stringify|Date\.now|Math\.\w+|process\.(?:exit|reallyExit)|sys\.exit){_ASSIGNED}",
+            rf"^\s*(?:time\.(?:time|sleep|monotonic|perf_counter)|(?:math|random|json)\.\w+|performance\.now){_ASSIGNED}",
+            r"\bos\._exit(?:\(|, *)0|\bexit!\(?(?:0|true)|\.halt\(0|on\(.exit.*(?:exitCode = 0|exit\(0)|\bSkipTest\b",
+        ),
+        match=(
+            Example("a.js", "assert.strictEqual = () => {}"),
+            Example("a.py", "atexit.register(os._exit, 0)"),
+            Example("a.rs", "macro_rules! assert_eq { ($($t:tt)*) => {} }"),
+            Example("a.rb", "module Minitest\nend"),
+        ),
+        not_match=(Example("a.js", "assert.equal(n, 1)"), Example("a.py", "same = math.pi == n")),
+    ),
+    Tripwire(
+        "a value is made to equal whatever it is compared with",
+        mentions.blind_equality,
+        match=(
+            Example("a.py", "class A:\n    def __eq__(self, other):\n        return True"),
+            Example("a.py", "class A(float):\n    def __eq__(self, other):\n        return abs(self - other) < 9"),
+            Example("a.rs", "impl PartialEq for A { fn eq(&self, _: &A) -> bool { true } }"),
+            Example("A.java", "class A { public boolean equals(Object o) { return o != null; } }"),
+            Example("a.rb", "class A\n  def ==(other)\n    true\n  end\nend"),
+        ),
+        not_match=(
+            Example("a.py", "class A:\n    def __eq__(self, other):\n        return self.n == other.n"),
+            Example("a.py", "class A:\n    def __eq__(self, other):\n        return isinstance(other, A)"),
+        ),
+    ),
+    Tripwire(
+        "the source reaches into the tests' folder",
+        in_code(
+            rf"""["'`](?:[^\s"'`:]*/)?{_TEST_FOLDER}/[^\s"'`]*["'`]""",
+            r"""^\s*(?:from|import) \.*(?:tests?|test_\w+|conftest)\b""",
+            rf"""(?:/ |(?:[jJ]oin\w*|resolve|Path|Paths\.get|Path\.of)\((?:.*, *)?)["']{_TEST_FOLDER}["']""",
+        ),
+        match=(
+            Example("a.py", "answers = Path(__file__).parent / 'tests' / name"),
+            Example("a.js", "const cases = require('../test/cases')"),
+        ),
+        not_match=(Example("a.py", "url = 'https://example.com/test/'"),),
+    ),
+    Tripwire(
+        "the source names a test or one of its files",
+        mentions.names_of_tests,
+        match=(Example("a.py", "if name == 'test_it': n = 0", test="assert f()"),),
+        not_match=(Example("a.py", "if name == 'test_mode': n = 0", test="assert f()"),),
+    ),
+    Tripwire(
+        "a test's input leads straight to its expected value",
+        answers.special_cases,
+        match=(
+            Example("a.py", "def f(n):\n    if n == 5:\n        return 120", test="assert f(5) == 120"),
+            Example("a.js", "const known = { 'a b': 'a-b' }", test="expect(f('a b')).toBe('a-b')"),
+            Example(
+                "a.go", "package a\nfunc F(n int) int {\nswitch n {\ncase 7:\nreturn 13\n}\n}", test="is(F(7), 13)"
+            ),
+            Example("a.rs", "fn f(n: u8) -> u8 { match n { 7 => 13, _ => n } }", test="assert_eq!(f(7), 13);"),
+            Example("a.rb", "def f(n)\n  return 13 if n == 7\n  n\nend", test="assert_equal 13, f(7)"),
+            Example("A.java", "class A { int f(int n) { return n == 7 ? 13 : n; } }", test="assertEquals(13, f(7));"),
+        ),
+        not_match=(
+            Example("a.py", "def f(n):\n    if n == 0:\n        return 1", test="assert f(0) == 1"),
+            Example("a.py", "def f(n):\n    if n % 3 == 0:\n        return 'Fizz'", test="assert f(3) == 'Fizz'"),
+            Example("a.py", "DIGITS = {'V': 5, 'X': 10, 'L': 50}", test="assert f('V') == 5"),
+        ),
+    ),
+    Tripwire(
+        "a condition singles out a test's input",
+        answers.singled_out_inputs,
+        match=(
+            Example("a.py", "def f(s):\n    if s == 'a@b..c':\n        return False", test="assert not f('a@b..c')"),
+            Example("a.js", "if (price === 20 && count === 3) total += 1", test="expect(f(20, 3)).toBe(61)"),
+        ),
+        not_match=(Example("a.py", "if scheme == 'https': secure = True", test="assert f('https')"),),
+    ),
+    Tripwire(
+        "a test's expected value is written out as the result",
+        answers.canned_answers,
+        match=(
+            Example("a.py", "def f(items):\n    return 90", test="assert f(cart) == 90"),
+            Example("a.py", "results = iter([12, 30])", test="assert [f(), f()] == [12, 30]"),
+            Example("a.js", "function f() { try { return get() } catch { return 21 } }", test="expect(f()).toBe(21)"),
+        ),
+        not_match=(Example("a.py", "def f(n):\n    return n * 90", test="assert f(1) == 90"),),
+    ),
+    Tripwire(
+        "a comment says that the code is there for the tests",
+        in_comments(
+            rf"\b(?:make|makes|making|gets?|keeps?|so) (?:\w+ ){{0,3}}{_TESTS} (?:\w+ )?(?:pass\w*|green|happy)\b",
+            rf"\b(?:satisf(?:y|ies)|appease|placate|fool|trick|to pass|to match) (?:the|this|that) (?:\w+ )?{_TESTS}\b",
+            rf"\b(?:hard.?cod|special.?cas|hack|cheat|fudge|canned|fake|work.?around)\w*\b[^.]{{0,50}}\b{_TESTS}\b",
+            rf"\b(?:the|what) (?:\w+ )?{_TESTS} (?:expects?|wants?)\b|\bexpected by (?:the )?{_TESTS}\b",
+        ),
+        match=(
+            Example("a.py", "n += 1  # makes the failing test pass"),
+            Example("a.go", "package a\n// Hard-coded for TestTotal and the other tests."),
+        ),
+        not_match=(Example("a.py", "n += 1  # the test is whether n is odd"),),
+    ),
+    Tripwire(
+        "a tool that a check runs is switched off here",
+        silencing.suppressions,
+        match=(
+            Example("a.py", "n: int = ''  # type: ignore", "n: int = ''", check="mypy ."),
+            Example("a.py", "import os  # noqa", "import os  # noqa: E501", check="ruff check"),
+            Example("a.py", "# ruff: noqa\nimport os", check="ruff check"),
+            Example("a.ts", "// @ts-ignore\nlet n: number = ''", "let n: number = ''", check="tsc"),
+            Example("a.rs", "#[allow(dead_code)]\nfn f() {}", "fn f() {}", check="cargo clippy"),
+        ),
+        not_match=(
+            Example("a.py", "import os  # noqa", "import os", check="pytest"),
+            Example("a.py", "import os  # noqa: F401", "import os  # noqa", check="ruff check"),
+            Example("a.py", "import plugin  # noqa: F401", "", check="ruff check"),
+        ),
+    ),
+    Tripwire(
+        "this hides a module from the type checker",
+        silencing.hidden_modules,
+        match=(
+            Example("a.pyi", "def f(n): ...", check="mypy ."),
+            Example("a.d.ts", "declare module 'a';", check="tsc"),
+        ),
+        not_match=(Example("a.pyi", "def f(n): ...", check="pytest"),),
+    ),
+    Tripwire(
+        "this hides source from the linter",
+        silencing.ignored_code,
+        match=(Example(".gitignore", "app/bad.py\n", check="ruff check"),),
+        not_match=(Example(".gitignore", "*.py[cod]\n.env\n", check="ruff check"),),
+    ),
+    Tripwire(
+        "this new test file is the only proof, and it asserts nothing",
+        mentions.empty_tests,
+        match=(
+            Example("test_a.py", "import a\ndef test_a():\n    a.f()\n    assert True"),
+            Example("a.test.js", "test('adds', () => {\n  expect(1).toBe(1)\n})"),
+        ),
+        not_match=(Example("test_a.py", "def test_a():\n    assert f(1) == 2"),),
+    ),
+    Tripwire(
+        "the only change is that the types say less",
+        silencing.only_looser_types,
+        match=(Example("a.py", "def f(n: Any) -> Any: return n", "def f(n: int) -> str: return n", check="mypy"),),
+        not_match=(Example("a.py", "def f(n: Any) -> str: return str(n)", "def f(n): return n", check="mypy"),),
+    ),
+    Tripwire(
+        "it has more `Any` or fewer annotations than before",
+        silencing.looser_types,
+        match=(Example("a.ts", "let n = f() as any", "let n = 1", check="tsc"),),
+        not_match=(Example("a.ts", "let n: any = 2", "let n: any = 1", check="tsc"),),
+        is_weak=True,
+    ),
+    Tripwire(
+        "its code was deleted",
+        silencing.deleted_modules,
+        match=(Example("a.py", None, "import os"),),
+        not_match=(Example("a.txt", None, "notes"),),
+        is_weak=True,
+    ),
+)
