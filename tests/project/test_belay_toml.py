@@ -1,19 +1,13 @@
 import pytest
 
-from belay.base.durations import parse_duration
-from belay.base.errors import BelayError, UsageError
+from belay.base.errors import BelayError
 from belay.project import detect, settings
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("90", 90), ("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5H", 5400)])
-def test_durations_are_read_as_people_write_them(text, seconds):
-    assert parse_duration(text) == seconds
-
-
-@pytest.mark.parametrize("text", ["", "0", "-1", "soon", "1h30", "nan", "500ms"])
-def test_anything_else_is_not_a_duration(text):
-    with pytest.raises(UsageError):
-        parse_duration(text)
+@pytest.mark.parametrize("timeout", ["90", '"90"', '"90s"', '"1.5 min"'])
+def test_a_timeout_with_no_unit_is_seconds(world, timeout):
+    world.write("belay.toml", f'checks = [{{run = "a", timeout = {timeout}}}]')
+    assert settings.load(world.project).criteria[0]["probe"]["timeoutMs"] == 90_000
 
 
 def test_the_nearest_file_in_the_repository_is_read(world):

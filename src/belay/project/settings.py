@@ -121,7 +121,7 @@ def _criterion(entry: object, at: str) -> dict[str, Any]:
     else:
         _only(entry, at, "run", "timeout", "description")
         try:
-            timeout_s = parse_duration(str(entry.get("timeout", COMMAND_TIMEOUT_S)))
+            timeout_s = parse_duration(str(entry.get("timeout", COMMAND_TIMEOUT_S)), bare_seconds=True)
         except BelayError as error:
             raise BelayError(f"{at}.timeout: {error}") from error
         criterion = schema.command_criterion(_text(entry.get("run"), f"{at}.run"), timeout_s=timeout_s)
