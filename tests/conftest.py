@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +23,16 @@ _INDEX_SETTINGS = {
     if name.startswith(("PIP_", "UV_", "SSL_")) or name.lower().endswith(("_proxy", "_ca_bundle"))
 }
 _IN_CI = bool(os.environ.get("CI"))
+
+# A shell starts a background job with SIGINT ignored, and every program that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "host" in item.fixturenames:
+            item.add_marker("real_host")
 
 
 @pytest.fixture(autouse=True)

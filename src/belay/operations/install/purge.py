@@ -47,6 +47,7 @@ _OWN_NAMES = (
     "runtime/py3.*-????????",
     "runtime/setup.log",
     "runtime/told",
+    "trees/*.lock",
 )
 
 
