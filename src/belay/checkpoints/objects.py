@@ -15,7 +15,14 @@ from belay.checkpoints.records import Checkpoint, CheckpointError, Difference, F
 from belay.checkpoints.writing import REFS
 
 _MAX_PATHSPECS = 200
-_LITTER = ("tmp_*", "git/fast_import_crash_*", "git/*.lock", "git/packed-refs.new", "git/objects/pack/*tmp[_-]*")
+_LITTER = (
+    "tmp_*",
+    "git/fast_import_crash_*",
+    "git/packed-refs.*",
+    "git/refs/checkpoints/*.lock",
+    "git/objects/pack/*tmp[_-]*",
+    "git/objects/pack/*.keep",
+)
 
 
 class Objects:
@@ -36,7 +43,11 @@ class Objects:
                 draft = self.folder / "tmp_git"
                 git.in_private(draft).run("init", "--quiet", "--bare", "--template=")
                 draft.rename(self.git_dir)
-            yield lock.fileno()
+            try:
+                yield lock.fileno()
+            except BaseException:
+                self.sweep()
+                raise
 
     def sweep(self) -> None:
         """Remove what an interrupted writer left. The caller holds the lock."""

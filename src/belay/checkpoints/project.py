@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from belay.checkpoints import kinds, notes
+from belay.checkpoints import kinds, limits, notes
 from belay.checkpoints.records import (
     Change,
     Checkpoint,
@@ -24,10 +24,12 @@ from belay.checkpoints.records import (
 )
 
 if TYPE_CHECKING:
+    from belay.checkpoints.migration import OldRecord
     from belay.checkpoints.objects import Objects
 
 FIRST = "first"
 BEST = "best"
+UNDONE = "undone"  # the work that the last restore replaced
 STORE = "checkpoints"
 
 
@@ -53,13 +55,54 @@ class Checkpoints:
 
     def begin(self) -> Checkpoint:
         """Take the checkpoint for arming, keep it as the first, and note what the user has not committed."""
-        from belay.checkpoints import repository
+        from belay.checkpoints import pruning, repository
 
         checkpoint = self.take()
         with self._writing():
             notes.write(self.folder, "uncommitted", {str(self.root): repository.uncommitted(self.root)})
+            if not self.kept(FIRST):
+                pruning.note_baseline(self._store)
             notes.write(self.folder, "kept", {FIRST: checkpoint.id})
         return checkpoint
+
+    def migrate(self) -> str | None:
+        """Make a first checkpoint from what belay 0.1.0 saved for this loop, and remove its refs and its script.
+
+        Returns the first checkpoint, new or not, if there is one. It is safe to call again after an interruption.
+        """
+        loop_folder = self.folder.parent
+        if self.kept(FIRST) and not (loop_folder / "restore.sh").exists():
+            return self.kept(FIRST)
+        from belay.checkpoints import migration
+
+        record = migration.load(loop_folder)
+        if record is None:
+            return None
+        if not self.kept(FIRST):
+            Checkpoints(loop_folder, record.root)._adopt(record)
+        migration.remove_snapshot(record)
+        return self.kept(FIRST)
+
+    def _adopt(self, record: "OldRecord") -> None:
+        from belay.checkpoints import migration, pruning
+
+        armed = migration.Snapshot(self.root, record.ref)
+        undone = migration.Snapshot(self.root, record.ref and record.undone_ref)
+        self.include([*record.protected, *armed.changed_since, *undone.changed_since])
+        now = self.take()
+        with self._writing() as lock:
+            labels = {FIRST: migration.as_armed(self._store, now, record, armed, lock)}
+            if undone.files:
+                labels[UNDONE] = migration.as_undone(self._store, now, record, undone, lock)
+            pruning.note_baseline(self._store)
+            notes.write(self.folder, "kept", labels)
+
+    def prune(self, *, room: int | None = None) -> None:
+        """Drop the oldest checkpoints that are not kept, until the rest fit in *room* bytes or the usual limit."""
+        from belay.checkpoints import pruning
+
+        with self._writing():
+            pruning.prune(self._store, room=limits.HISTORY_BYTES if room is None else room)
 
     def take(self) -> Checkpoint:
         """Take a checkpoint. If nothing has changed since the last one, return that."""
@@ -139,6 +182,7 @@ class Checkpoints:
         with self._writing():
             if paths:
                 restoring.check_known(self._store, [now, target], paths)
+            notes.write(self.folder, "kept", self._labels() | {UNDONE: now.id})
             return restoring.restore(self._store, self.root, now=now, target=target, paths=paths)
 
     def write_back(self, checkpoint: str, paths: Collection[str]) -> None:
@@ -190,6 +234,7 @@ class Checkpoints:
     def save(self, paths: Iterable[str | Path]) -> list[LeftOut]:
         """Save what is now at the absolute *paths*, and return whatever of it is neither held nor rebuildable."""
         left_out = self.take().left_out
+        self.prune()
         unsaved = []
         for path in paths:
             relative = self._relative(path)

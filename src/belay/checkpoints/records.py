@@ -12,6 +12,7 @@ Reason = Literal[
     "worktree",  # another worktree of a repository
     "private",  # the user's credentials, or belay's own folder
     "outside",  # not under the project folder
+    "not-recorded",  # by belay 0.1.0
     "ignored",  # restored only by name
     "in-the-way",  # something that no checkpoint holds is in its place
     "unwritable",

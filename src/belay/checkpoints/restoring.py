@@ -92,7 +92,7 @@ def _reason_to_leave(difference: Difference, unknown: dict[str, Reason], *, by_n
 
 def _is_worth_naming(left_out: LeftOut, paths: Sequence[str] | None) -> bool:
     if paths is None:
-        return left_out.reason in ("too-large", "no-room", "unreadable")
+        return left_out.reason in ("too-large", "no-room", "unreadable", "not-recorded")
     return any(contains(path, left_out.path) or contains(left_out.path, path) for path in paths)
 
 

@@ -62,17 +62,12 @@ def check_root(root: Path) -> None:
 
 def _take_after(index: _Index, store: Objects, root: Path, lock: int) -> Checkpoint:
     last = index.checkpoint
-    writer = Writer(store.git, base=last.id if last else None, inherit=[lock])
-    try:
+    with Writer(store.git, base=last.id if last else None, inherit=[lock]) as writer:
         checkpoint, captured = _look(store, root, index, writer)
         if last and not writer.has_changes and checkpoint._replace(id=last.id, taken_at=last.taken_at) == last:
             checkpoint = last
         else:
             checkpoint = checkpoint._replace(id=writer.commit(objects.encode(checkpoint)))
-    except BaseException:
-        writer.abandon()
-        store.sweep()
-        raise
     if checkpoint != last or captured.folders != index.folders:
         notes.write(store.folder, "latest", checkpoint._asdict())
         _save_index(store, checkpoint, captured.folders)

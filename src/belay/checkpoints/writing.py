@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from belay.checkpoints import git, layout, limits
 from belay.checkpoints.git import Git
@@ -31,7 +31,16 @@ class Writer:
         self._base = base
         self._inherit = inherit
         self._process: Popen[bytes] | None = None
-        self._room = shutil.disk_usage(private.cwd).free - limits.SPARE_DISK_BYTES
+        self._room = max(shutil.disk_usage(private.cwd).free - limits.SPARE_DISK_BYTES, limits.MB)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if self._process and self._process.returncode is None:
+            self._process.kill()
+            with suppress(git.GitFailed):
+                git.finish(self._process)
 
     @property
     def has_changes(self) -> bool:
@@ -39,7 +48,7 @@ class Writer:
 
     def put(self, path: str, file: File, data: bytes) -> None:
         self._room -= len(data)
-        if self._room < 0 and data:
+        if self._room < 0:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         name = layout.quoted(layout.place(path, file))
         self._send(b"M %b inline %b\ndata %d\n" % (layout.git_mode(file.mode), name, len(data)), data, b"\n")
@@ -64,12 +73,6 @@ class Writer:
             b"reset %b\n\nget-mark :1\ndone\n" % _DRAFT,
         ]
         return git.finish(process, b"".join(ending)).decode().strip()
-
-    def abandon(self) -> None:
-        if self._process and self._process.returncode is None:
-            self._process.kill()
-            with suppress(git.GitFailed):
-                git.finish(self._process)
 
     def _started(self) -> "Popen[bytes]":
         if self._process is None:
