@@ -39,6 +39,8 @@ class Config(NamedTuple):
     max_web_searches: int | None = 200
     caps_scope: str = "loop"
     caps_headless: str = "warn"
+    ask_timeout_s: float = 600
+    notify_command: str = ""
     warnings: tuple[str, ...] = ()
     unreadable: bool = False
 
@@ -142,6 +144,12 @@ def _pattern(value: Any) -> str:
     return value
 
 
+def _command(value: Any) -> str:
+    if not isinstance(value, str | None) or "\0" in (value or ""):
+        raise ValueError("a shell command in quotes")
+    return value or ""
+
+
 def _ask_pattern(value: Any) -> AskPattern:
     entry = value if isinstance(value, dict) else {"pattern": value}
     return AskPattern(_pattern(entry.get("pattern")), str(entry.get("class") or "custom"), str(entry.get("note") or ""))
@@ -165,5 +173,7 @@ _FIELDS: dict[str, Callable[[Any], object]] = {
     "max_web_searches": _cap,
     "caps_scope": _one_of("loop", "always"),
     "caps_headless": _one_of("warn", "enforce"),
+    "ask_timeout_s": _number(low=1, high=12 * 3600),
+    "notify_command": _command,
 }
 _LISTS: dict[str, Callable[[Any], object]] = {"ask_patterns": _ask_pattern, "allow_overrides": _pattern}
