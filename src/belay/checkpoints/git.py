@@ -114,6 +114,8 @@ def in_private(git_dir: Path) -> Git:
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_ATTR_NOSYSTEM": "1",
         "GIT_DEFAULT_HASH": "sha1",
+        # zlib allocates afresh for each file, and glibc would hand the memory back to the kernel each time.
+        "MALLOC_TOP_PAD_": str(4 << 20),
         "GIT_LITERAL_PATHSPECS": "1",
     }
     return Git(git_dir.parent, _SETTINGS + _PRIVATE_SETTINGS, env)

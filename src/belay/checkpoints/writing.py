@@ -1,8 +1,10 @@
 """Stream one new commit into the private repository, through `git fast-import`."""
 
 import errno
+import fcntl
 import os
 import shutil
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -77,6 +79,7 @@ class Writer:
     def _started(self) -> "Popen[bytes]":
         if self._process is None:
             self._process = self._git.start("fast-import", "--quiet", "--done", "--depth=0", inherit=self._inherit)
+            _widen_input(self._process)
             self._send(b"commit %b\n%bdata 0\n\n" % (_DRAFT, COMMITTER))
             if self._base:
                 self._send(b"from %b\n" % self._base.encode())
@@ -90,3 +93,10 @@ class Writer:
         except BrokenPipeError:
             git.finish(process)  # raises what git had to say
             raise
+
+
+def _widen_input(process: "Popen[bytes]") -> None:
+    """Let reading run ahead of git, so that the two do not take turns."""
+    if sys.platform == "linux" and process.stdin:
+        with suppress(OSError):
+            fcntl.fcntl(process.stdin, fcntl.F_SETPIPE_SZ, limits.MB)
