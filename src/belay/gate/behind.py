@@ -1,27 +1,63 @@
 """What the gate follows beyond the shell and the task runners: other languages, and words that may be a command."""
 
+import os
 import shlex
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import pairwise
 
 from belay.gate.rules import knows
+from belay.gate.rules.verbs import TAKES_NAME, takes_text
+from belay.shell.behind.wrappers import is_wrapper
 from belay.shell.command import Command
+from belay.shell.scope import MAX_FILE
 from belay.shell.steps import Program, Run
+from belay.tasks.runners import is_runner
 
-_TAKE_TEXT = "echo printf grep egrep rg ag ls cat head tail wc diff man pytest tox nox sh bash xargs make just"
+_SHELLS = ("sh", "bash", "zsh")
+_CODE_FLAGS = ("-x", "--exec", "--command", "--cmd", "--run")
+_MAX_OWN_WORDS = 12
 
 
-def calls_in(program: Program, command: Command) -> Iterator[Run]:
-    """Yield, as commands, the calls in *program* that matter to the gate."""
+def source_of(program: Program, command: Command) -> str:
+    """Return the code of *program*. Of a file that is too long to be hand-written, only the start is read."""
+    if not program.path:
+        return program.code
+    return command.scope.site.head(program.path, MAX_FILE) or ""
+
+
+def calls_in(code: str, program: Program, command: Command) -> Iterator[Run]:
+    """Yield, as commands, the calls in *code* that matter to the gate."""
     from belay.gate.inline import calls  # most commands run no other language
 
-    for call in calls(program.code, command.scope):
-        yield Run(call if isinstance(call, str) else shlex.join(call), program.interpreter, stdin="")
+    via = command.source if program.path else program.interpreter
+    for call in calls(code, command.scope, file=program.path):
+        yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="", file=program.path)
 
 
 def wrapped_by_unknown(command: Command) -> Iterator[Run]:
-    """Many tools take a command after `--`."""
-    words = list(dropwhile(lambda word: word != "--", command.argv))[1:]
-    takes_text = knows(command.program) or command.program in _TAKE_TEXT.split()
-    if len(words) > 1 and not takes_text and (knows(words[0]) or words[0] in ("sh", "bash", "make")):
-        yield Run(words)
+    """Yield the command that a program with no rule seems to be given to run, as in `rtk proxy git push`."""
+    program = command.program
+    if knows(program) or is_runner(program) or is_wrapper(program) or takes_text(program):
+        return
+    args = command.args
+    if "--" in args and _starts_command(command, args[args.index("--") + 1 :]):
+        yield Run(args[args.index("--") + 1 :])
+        return
+    for at, (before, word) in enumerate(pairwise(["", *args[:_MAX_OWN_WORDS]])):
+        if before in _CODE_FLAGS and _starts_command(command, word.split()):
+            yield Run(word, via=command.program)
+            return
+        if word in TAKES_NAME.split():
+            return
+        if _starts_command(command, args[at:]):
+            yield Run(args[at:])
+            return
+
+
+def _starts_command(command: Command, words: list[str]) -> bool:
+    """A program's name that is also a file or a folder here is more likely that."""
+    if len(words) < 2:
+        return False
+    name = words[0]
+    is_program = knows(name) or is_runner(name) or name in _SHELLS
+    return is_program and not os.path.exists(command.scope.path(name))

@@ -1,7 +1,7 @@
-"""What the gate is told about a call, and what it answers."""
+"""What the gate is told about a call, and what it finds."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from belay.base.config import Config
 from belay.base.text import one_line
@@ -12,35 +12,54 @@ DISCARD = "git discard"
 PUBLISH = "npm publish"
 FORGE = "gh mutation"
 DELETE = "rm -rf outside cwd"
+OVERWRITE = "overwrite outside cwd"
+UNSAVED = "not in a checkpoint"
 DISK = "disk write"
+MACHINE = "machine change"
+REMOTE = "remote change"
 NETWORK = "network write"
+EXPOSURE = "exposure"
 SEND = "external send/publish"
 INFRA = "infra change"
 DATA = "data loss"
 DOWNLOAD_RUN = "pipe to shell"
+SESSION = "ungated session"
 CONTROL = "loop control"
 TAMPERING = "control-file tampering"
 UNREADABLE = "cannot be read"
 TOO_LARGE = "too large to read"
 
 
+class Backup(Protocol):
+    """What the loop's checkpoints hold. Paths are absolute, and name a file or a folder in the project."""
+
+    def coverage(self, path: str) -> Literal["held", "rebuildable", "unheld"]: ...
+
+    def had_uncommitted_work(self, path: str) -> bool: ...
+
+
 class Place(NamedTuple):
-    """*root* is the loop's project and *cwd* the call's folder. An *env* of None means this process's."""
+    """Where a call is made. *root* is the loop's project, and *cwd* the call's folder."""
 
     root: str
     cwd: str
     config: Config = Config()
-    env: Mapping[str, str] | None = None
+    env: Mapping[str, str] | None = None  # None means this process's
+    backup: Backup | None = None  # with none, files in the project may be deleted, and every discard asks
+    accepted: frozenset[str] = frozenset()  # the marks of findings that the user accepted with a check
 
 
 class Finding(NamedTuple):
-    """Why a call goes to the user. *via* names the scripts on the way to *part*. No override lifts *protected*."""
+    """Why a call goes to the user."""
 
     label: str
     why: str
-    part: str = ""
-    via: tuple[str, ...] = ()
-    protected: bool = False
+    part: str = ""  # the simple command, or the tool's name
+    via: tuple[str, ...] = ()  # the scripts on the way to it
+    protected: bool = False  # no override lifts it
+    unless_saved: str = ""  # it stands only if what this path names cannot be saved first
+    hidden: bool = False  # it lies in a script or a task file
+    mark: str = ""  # equal only for the same action in the same file
 
     def line(self) -> str:
         """Say in one clean line, of at most 400 characters, which part would do what."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
+from belay.gate import databases
 from belay.shell.limits import LimitError
 from belay.shell.scope import Scope
 from belay.shell.unknown import UNKNOWN
@@ -33,23 +34,46 @@ _RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(*]++ (\w++) .{0,200}?
     (?: \[ ([\ '",]{1,100}) (?:\*|\]\ \+\ (?:list\()?) )? \2 \b"""
 _IMPORTED = r"(?:from subprocess import |(?:import|const) ?\{)([^;}\n]{1,200})"
 _RENAMED = r"\b(?:run|call|check_call|check_output|system|Popen|execSync|spawnSync)(?: as |: ?)(\w+)"
+_DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "prisma", "sqlalchemy", "knex", "mongo", "neon")
+_SQL_START = re.compile(r"""(?i)['"`]+\s*(?:drop|truncate|delete|update|alter)\s""")
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 
-def calls(code: str, scope: Scope) -> Iterator[str | list[str]]:
-    """Yield shell code, or a command's words, for each call in *code* that matters to the gate."""
+def calls(code: str, scope: Scope, *, file: str = "") -> Iterator[str | list[str]]:
+    """Yield shell code, or a command's words, for each call in *code* that matters. *file* is where it was found."""
+    yield from _library_calls(code, scope, file)
     signs = ["subprocess", "child_process", "system ", "$`", *(f"{name}(" for name in _KIND_OF)]
     if not any(sign in code for sign in signs):
         return
     snippet = _Snippet(code, scope)
     call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners])})(?:\(| (?=[\"']))"
     found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
-    if len(found) > MAX_CALLS:
+    if len(found) > MAX_CALLS and not file:
         raise LimitError(f"its inline code makes more than {MAX_CALLS} calls that may change things")
     for match in islice(re.finditer(r"\$`", snippet.masked) if "$`" in code else (), MAX_CALLS):  # Bun and zx
         yield code[match.end() : match.end() + _SPAN].partition("`")[0]
     for match in found:
+        scope.site.allowance.step()
         yield from snippet.effects(match)
+
+
+def _library_calls(code: str, scope: Scope, file: str) -> Iterator[list[str]]:
+    """Yield a command that does the same as each call of a database driver or a release library."""
+    if re.search(r"(?i)publish|release|deploy", file.rpartition("/")[2]):
+        for verb in re.findall(r"\bimport\b[^;\n]{0,200}?\b(publish|deploy)\b(?! as)", code)[:2]:
+            if re.search(rf"(?<![\w.]){verb}\(", _masked(code)):
+                yield ["library", verb]
+    if not any(driver in code for driver in _DRIVERS):
+        return
+    statements = [literal.strip("'\"`") for literal in re.findall(_LITERAL, code) if _SQL_START.match(literal)]
+    if re.search(r"\.(?:deleteMany\((?:\{\})?\)|drop_all\(|dropDatabase\()", code):
+        statements.append("DELETE FROM everything")
+    if statements:
+        literal = re.findall(r"\b(?:postgres(?:ql)?|mysql|mongodb)[\w+]*://[^\s'\"`]+", code)
+        addresses = literal or databases.configured_addresses(scope)
+        for address in addresses[:1]:
+            if not address.startswith(("file:", "sqlite")):
+                yield ["psql", databases.without_secrets(address), "-c", "; ".join(statements[:50])]
 
 
 def drives_belay(code: str) -> bool:
@@ -98,7 +122,7 @@ class _Snippet:
             name in ("unlink", "open") and not whole[2:].strip("'\"")
         ):
             if name != "open" or re.search("[wax]", whole):
-                yield ["rm" if name == "unlink" else "touch", self._path(receiver)]
+                yield [{"unlink": "rm", "touch": "touch"}.get(name, "tee"), self._path(receiver)]
         elif name not in ("remove", "replace", "copy") or owner in ("os", "shutil"):
             yield from self._file_call(name, whole, [self._path(span) for span in spans[:2]])
 
@@ -112,7 +136,7 @@ class _Snippet:
             return
         if name == "connect" and not re.search(r"(?i)\b(?:insert|update|delete|drop|replace)\s", self.code):
             return
-        program = {"delete tree": "rm -r", "delete": "rm", "write": "touch", "move": "mv", "copy": "cp"}[_KIND_OF[name]]
+        program = {"delete tree": "rm -r", "delete": "rm", "write": "tee", "move": "mv", "copy": "cp"}[_KIND_OF[name]]
         if not paths[0].startswith(UNKNOWN) or program in ("mv", "cp"):
             yield [*program.split(), *paths[: 2 if program in ("mv", "cp") else 1]]
 

@@ -1,170 +1,175 @@
-"""Which paths are the project's, which are scratch space, and which keep the loop running."""
+"""Judge what a call would do to a path: pass it, have the path saved first, or ask."""
 
 import os
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
+from itertools import islice
+from typing import Literal
 
-from belay.gate.finding import DELETE, TAMPERING, UNREADABLE, Finding, Place
-from belay.shell.unknown import shown
+from belay.gate.control_files import ControlFiles
+from belay.gate.finding import DELETE, DISCARD, OVERWRITE, UNREADABLE, UNSAVED, Finding, Place
+from belay.gate.paths import Resolver, covers
+from belay.gate.zones import Zones
+from belay.shell.site import Site, is_pattern
+from belay.shell.unknown import NAME, known, shown, wildcard
 
-_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders")
-_GIT_LEFTOVERS = ("*.lock", "hooks", "hooks/*", "rebase-*", "*_HEAD", "*MSG", "*.swp", "gc.*", "sequencer")
+# "touch" leaves a file's bytes alone, "edit" keeps most of them, and "replace" keeps none.
+Effect = Literal["touch", "edit", "replace", "move", "delete", "delete tree"]
+
+MAX_MATCHES = 200
 _BUILD_OUTPUT = """build dist out target coverage node_modules __pycache__ .cache .next .turbo .tox .venv .pytest_cache
     .mypy_cache"""
-_SETTINGS = "Claude Code's settings"
-
-
-def in_temp(path: str) -> bool:
-    return any(_below(os.path.normpath(path), folder) for folder in _TEMP)
+_STREAMS = ("/dev/std", "/dev/fd/", "/proc/self/fd/")  # these are links, and lead elsewhere in the agent's shell
+_VERBS = {"edit": "edits", "replace": "overwrites", "move": "moves", "delete": "deletes", "delete tree": "deletes"}
 
 
 class Territory:
-    """Judges deletes and writes. Paths come from `absolute` and may hold wildcards."""
+    """Serves one call. Paths come from `shell.site.absolute`, and may hold wildcards."""
 
-    def __init__(self, place: Place) -> None:
-        self.env = os.environ if place.env is None else place.env
-        self.home = self.env.get("HOME") or os.path.expanduser("~")
-        self._folders: dict[str, str] = {}
-        self._root = place.root
+    def __init__(self, place: Place, site: Site) -> None:
+        self._place = place
+        self._site = site
+        self._resolver = Resolver()
+
+    def judge(self, effect: Effect, path: str) -> list[Finding]:
+        """Return what *effect* on *path* would cost. A finding with `unless_saved` asks only for a save."""
+        self._site.allowance.step()
+        if not path.startswith("/"):
+            return list(self._unplaced(effect, path))
+        if path.startswith(_STREAMS):
+            return []
+        entry = self._resolver.entry(path)
+        if effect in ("delete", "delete tree"):
+            return list(self._delete(effect, entry))
+        # A write goes through a link, and a move does not.
+        target = entry if effect == "move" else self._resolver.real(path)
+        tampering = self._controls.changing(entry) or self._controls.changing(target)
+        if effect == "move":
+            tampering = tampering or self._controls.changing_below(entry)
+        if tampering:
+            return [tampering]
+        return [] if effect == "touch" else list(self._change(effect, target))
+
+    def discard(self, path: str) -> list[Finding] | None:
+        """Judge putting git's copy over the file *path*. None means that it cannot be told from the user's work."""
+        backup = self._place.backup
+        if not backup or not path.startswith("/") or not known(path) or path.endswith("/"):
+            return None
+        entry = self._resolver.entry(path)
+        if self._zones.of(entry) != "project" or os.path.isdir(entry):
+            return None
+        if is_pattern(entry) and not os.path.lexists(entry):  # git matches these at any depth
+            return None
+        if tampering := self._controls.changing(entry):
+            return [tampering]
+        if backup.had_uncommitted_work(entry):
+            return [Finding(DISCARD, f"overwrites your uncommitted work in {self._name(entry)}")]
+        return list(self._in_project("replace", entry))
+
+    def is_throwaway(self, folder: str) -> bool:
+        """Tell whether *folder* lies in scratch space, apart from the project and its worktrees."""
+        if not folder.startswith("/"):
+            return False
+        real = self._resolver.real(folder)
+        return self._zones.of(f"{real}/{NAME}") == "scratch" and not covers(self._zones.root, real)
 
     @cached_property
-    def root(self) -> str:
-        return self._real(self._root)
+    def _zones(self) -> Zones:
+        return Zones(self._site, self._place.cwd, self._resolver)
 
-    def delete(self, path: str, *, recursive: bool) -> Finding | None:
-        if not path.startswith("/"):
-            why = "deletes a folder whose path is only known when it runs"
-            risky = recursive and os.path.basename(path.removesuffix("*").rstrip("/")) not in _BUILD_OUTPUT.split()
-            return self._tampering(path) or (Finding(UNREADABLE, why) if risky else None)
-        real = self._entry(path)
-        lost = self._loss(real, recursive)
-        if lost and not self._guarded(real):
-            return Finding(DELETE, f"deletes {lost}", protected=recursive and bool(self._guarded_below(real)))
-        return self.move(path) if recursive else self._tampering(real)
+    @cached_property
+    def _controls(self) -> ControlFiles:
+        return ControlFiles(self._zones.root, self._site.home, self._site.env, self._resolver)
 
-    def write(self, path: str) -> Finding | None:
-        if not path.startswith("/"):
-            return self._tampering(path)
-        return self._tampering(self._entry(path)) or self._tampering(self._real(path))
+    def _unplaced(self, effect: Effect, path: str) -> Iterator[Finding]:
+        if tampering := self._controls.changing(path):
+            yield tampering
+        elif effect == "delete tree" and not _is_build_output(path):
+            yield Finding(UNREADABLE, "deletes a folder whose path is only known when it runs")
 
-    def move(self, path: str) -> Finding | None:
-        """Judge a change to *path* and to everything below it."""
-        real = self._entry(path) if path.startswith("/") else path
-        return _tampered(self._guarded(real) or self._guarded_below(real), real)
+    def _delete(self, effect: Effect, path: str) -> Iterator[Finding]:
+        recursive = effect == "delete tree"
+        tampering_below = self._controls.changing_below(path) if recursive else None
+        if tampering := self._controls.changing(path):
+            yield tampering
+        elif lost := self._loss(path, recursive=recursive):
+            yield Finding(DELETE, f"deletes {lost}", protected=bool(tampering_below))
+        elif tampering_below:
+            yield tampering_below
+        elif self._zones.of(path) == "project":
+            yield from self._in_project(effect, path)
 
-    def _loss(self, path: str, recursive: bool) -> str:
-        if _covers(path, self.root):
+    def _loss(self, path: str, *, recursive: bool) -> str:
+        """Name what deleting *path* would lose that no checkpoint is meant to hold."""
+        root = self._zones.root
+        if covers(path, root):
             return "the whole project" if recursive else ""
-        if path in (f"{self.root}/*", f"{self.root}/**"):
+        if path in (f"{root}/*", f"{root}/**"):
             return "everything in the project"
-        git = f"{self.root}/.git"
-        if _covers(path, git) and recursive:
+        if recursive and covers(path, f"{root}/.git"):
             return "the project's git history"
-        if _below(path, git):
-            leftover = any(fnmatchcase(path[len(git) + 1 :], name) for name in _GIT_LEFTOVERS)
-            return "" if leftover else "part of the project's git history"
-        if _below(path, self.root) or self._scratch(path):
-            return ""
-        return f"{shown(path)}, outside the project"
+        zone = self._zones.of(path)
+        is_work = zone == "other worktree" and not _is_build_output(path)
+        if is_work or (recursive and self._zones.holds_worktree(path)):
+            return f"{self._name(path)}, with another worktree's work"
+        if zone == "history":
+            return "part of the project's git history"
+        is_one_file = not recursive and known(path) and not is_pattern(path)
+        if zone == "outside" and not (is_one_file and self._is_expendable(path)):
+            return f"{shown(path)}, outside the project"
+        return ""
 
-    def _scratch(self, path: str) -> bool:
-        home, temp = self._real(self.home), self._real(self.env.get("TMPDIR") or "/tmp")
-        if _below(path, temp) and _below(temp, home):
-            return True
-        at_home = _covers(path, home) or _below(path, home)
-        return not at_home and (in_temp(path) or _below(path, temp))
+    def _change(self, effect: Effect, path: str) -> Iterator[Finding]:
+        zone = self._zones.of(path)
+        if effect == "move" and covers(path, f"{self._zones.root}/.git"):
+            yield Finding(OVERWRITE, "moves the project or its git history")
+        elif zone == "project":
+            yield from self._in_project(effect, path)
+        elif zone == "history":
+            if effect != "edit" and self._would_meet(effect, path):
+                yield Finding(OVERWRITE, f"{_VERBS[effect]} part of the project's git history")
+        elif zone in ("outside", "other worktree") and not self._is_expendable(path) and self._would_meet(effect, path):
+            yield Finding(OVERWRITE, f"{_VERBS[effect]} {shown(path)}, outside the project")
 
-    def _tampering(self, path: str) -> Finding | None:
-        return _tampered(self._guarded(path), path)
+    def _in_project(self, effect: Effect, path: str) -> Iterator[Finding]:
+        backup = self._place.backup
+        if not backup or effect == "move":  # a move loses nothing by itself
+            return
+        for target in self._targets(path):
+            if known(target) and effect != "delete tree" and _is_folder(target):
+                continue
+            coverage = backup.coverage(target) if known(target) else "held"
+            finding = Finding(UNSAVED, f"{_VERBS[effect]} {self._name(target)}, which no checkpoint holds")
+            if coverage == "unheld":
+                yield finding
+            elif coverage == "held" and effect != "edit":
+                yield finding._replace(unless_saved=target)
 
-    def _guarded(self, path: str) -> str:
-        folder, name = os.path.split(path)
-        if os.path.basename(folder) == ".claude" and _is_settings(name):
-            return _SETTINGS
-        return next((what for guarded, what in self._controls if _within(path, guarded)), "")
+    def _targets(self, path: str) -> list[str]:
+        """Return the existing paths that *path* names. If they are many or not known, a stand-in names them."""
+        if not known(path):
+            return [] if _is_build_output(path) else [path]
+        if os.path.lexists(path):
+            return [path]
+        matches = list(islice(self._site.matching(path), MAX_MATCHES + 1))
+        return matches if len(matches) <= MAX_MATCHES else [path.replace("*", NAME).replace("?", NAME)]
 
-    def _guarded_below(self, path: str) -> str:
-        return next((what for guarded, what in self._controls if _covers(path, guarded)), "")
+    def _would_meet(self, effect: Effect, path: str) -> bool:
+        """Tell whether *path* names something that exists. Only a move affects a folder."""
+        if not known(path) and os.path.basename(path).startswith(NAME):  # `find` looks in every folder below
+            return os.path.isdir(os.path.dirname(path))
+        return any(effect == "move" or os.path.isfile(match) for match in self._site.matching(wildcard(path)))
 
-    @cached_property
-    def _controls(self) -> list[tuple[str, str]]:
-        def folder(variable: str, default: str) -> str:
-            return self._real(self.env.get(variable) or os.path.join(self.home, default))
+    def _is_expendable(self, path: str) -> bool:
+        return self._zones.is_cache(path) or self._zones.is_claude_note(path, self._controls.claude_folder)
 
-        claude, keyoku = folder("CLAUDE_CONFIG_DIR", ".claude"), folder("KEYOKU_HOME", ".keyoku")
-        settings = [
-            f"{parent}/{name}"
-            for parent in (claude, self._real(f"{self.root}/.claude"))
-            for name in ("settings.json", "settings.local.json")
-        ]
-        settings.append(self.env.get("CLAUDE_JSON") or f"{folder('CLAUDE_CONFIG_DIR', '')}/.claude.json")
-        settings += [*map(self._real, settings), "/etc/claude-code", "/Library/Application Support/ClaudeCode"]
-        code = self._real(_own_code())
-        worked_on = code == self.root or _below(self.root, code)
-        return [
-            (folder("BELAY_DIR", ".belay"), "belay's own state"),
-            *((f"{keyoku}/{name}", "keyoku's goals") for name in ("focus.json", "goals.json", "paused")),
-            *((path, _SETTINGS) for path in settings),
-            (f"{claude}/plugins", "Claude Code's plugins"),
-            *([] if worked_on else [(code, "belay's own code")]),
-        ]
-
-    def _entry(self, path: str) -> str:
-        """Resolve every link but the last: deleting a link leaves what it points to."""
-        folder, name = os.path.split(path)
-        return self._real(path) if name in ("", ".", "..") else os.path.join(self._real(folder), name)
-
-    def _real(self, path: str) -> str:
-        if path not in self._folders:
-            folder, name = os.path.split(path)
-            try:
-                # Most paths share their folders, and asking the disk is what takes the time.
-                plain = name not in ("", ".", "..") and path.count("/") < 32 and not os.path.islink(path)
-                self._folders[path] = os.path.join(self._real(folder), name) if plain else os.path.realpath(path)
-            except ValueError:  # a name that no file can have
-                self._folders[path] = os.path.normpath(path)
-        return self._folders[path]
+    def _name(self, path: str) -> str:
+        return shown(path.removeprefix(f"{self._zones.root}/"))
 
 
-def _own_code() -> str:
-    package = Path(__file__).parents[1]
-    return str(package.parents[1] if package.parent.name == "src" else package)
+def _is_build_output(path: str) -> bool:
+    return os.path.basename(path.removesuffix("*").rstrip("/")) in _BUILD_OUTPUT.split()
 
 
-def _tampered(what: str, path: str) -> Finding | None:
-    return Finding(TAMPERING, f"changes {what} ({shown(path)})", protected=True) if what else None
-
-
-def _is_settings(name: str) -> bool:
-    return name.startswith("settings") and name.endswith(".json")
-
-
-def _below(path: str, folder: str) -> bool:
-    return path.startswith(folder.rstrip("/") + "/") and path != folder
-
-
-def _covers(pattern: str, path: str) -> bool:
-    """Tell whether *pattern* names *path* or a folder above it."""
-    if not _is_pattern(pattern):
-        return pattern == path or _below(path, pattern)
-    return pattern.count("/") <= path.count("/") and _agree(pattern, path)
-
-
-def _within(pattern: str, path: str) -> bool:
-    """Tell whether *pattern* names *path* or something below it."""
-    if not _is_pattern(pattern):
-        return pattern == path or _below(pattern, path)
-    return pattern.count("/") >= path.count("/") and _agree(pattern, path)
-
-
-def _is_pattern(path: str) -> bool:
-    return "*" in path or "?" in path or "[" in path
-
-
-def _agree(pattern: str, path: str) -> bool:
-    """Compare as far as both go. As in a shell, a wildcard does not match a leading dot."""
-    return all(
-        name == wanted or (name.startswith(".") <= wanted.startswith(".") and fnmatchcase(name, wanted))
-        for wanted, name in zip(pattern.split("/"), path.split("/"), strict=False)
-    )
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)

@@ -1,13 +1,15 @@
 """Judge the tools that run no shell command: Claude Code's editors and MCP tools."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from belay.gate.finding import CONTROL, DATA, NETWORK, SEND, Finding, Place
+from belay.gate.finding import CONTROL, DATA, NETWORK, SEND, TOO_LARGE, Finding, Place
+from belay.gate.host_tools import judge_host_tool
 from belay.gate.hosts import is_local
 from belay.gate.sql import is_destructive
-from belay.gate.territory import Territory
-from belay.shell.site import absolute
+from belay.gate.territory import Effect, Territory
+from belay.shell.limits import LimitError
+from belay.shell.site import Site, absolute
 
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _PATH_KEYS = "path paths file_path filePath notebook_path relative_path file filename source destination target"
@@ -39,23 +41,42 @@ _SHARED = """message messages comment comments draft email mail issue issues pul
     repo gist post reply reaction ticket workflow pipeline deployment invoice payment refund migration sms subscription
     payout kubectl helm cluster"""
 _FILE_CHANGES = "write edit create move rename copy append replace insert patch update save delete remove"
+# The Node original asks about any name that has one of these in it, as `resend_email` does.
+_SENDS = "send|publish|add_message|post_message|create_draft"
+_KEYOKU_ACTS = {
+    "connector_call": "calls another service through keyoku, where the gate cannot see it",
+    "workflow_execute": "runs a keyoku workflow, whose steps the gate cannot see",
+    "approval_approve": "approves an action that keyoku holds for you",
+}
 
 
-def judge_tool(name: str, arguments: Mapping[str, object], place: Place) -> Finding | None:
+def judge_tool(name: str, arguments: Mapping[str, object], place: Place) -> list[Finding]:
+    """Return what a call of the tool *name* does, apart from any shell code in it."""
     if name in _EDITORS:
-        return _judge_files(["write"], arguments, place)
-    if not name.startswith("mcp__"):
-        return None
+        return _judge_files("edit", arguments, place)
+    if name.startswith("mcp__"):
+        return list(_judge_mcp(name, arguments, place))
+    return list(judge_host_tool(name, arguments))
+
+
+def _judge_mcp(name: str, arguments: Mapping[str, object], place: Place) -> Iterator[Finding]:
     server, _, tool = name.removeprefix("mcp__").partition("__")
     if tool in _CONTROLS and (tool.startswith("belay_") or "keyoku" in server.lower()):
-        return Finding(CONTROL, _CONTROLS[tool], protected=True)
-    if server in ("belay", "plugin_belay_belay"):
+        yield Finding(CONTROL, _CONTROLS[tool], protected=True)
+    elif tool in _KEYOKU_ACTS and "keyoku" in server.lower():
+        yield Finding(SEND, _KEYOKU_ACTS[tool])
+    elif server not in ("belay", "plugin_belay_belay"):
+        words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower())
+        if _has(words, _FILE_CHANGES) and not _is_hosted(arguments):
+            yield from _judge_files(_effect_of(words), arguments, place)
+        if found := _judge_service(words, arguments):
+            yield found
+
+
+def _judge_service(words: list[str], arguments: Mapping[str, object]) -> Finding | None:
+    only_paths = arguments.keys() <= {*_PATH_KEYS.split(), "recursive"}
+    if _has(words, "file directory folder") and _paths(arguments) and only_paths and _has(words, "delete remove"):
         return None
-    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower())
-    if _has(words, _FILE_CHANGES) and (found := _judge_files(words, arguments, place)):
-        return found
-    if _has(words, "file directory folder") and _paths(arguments) and _has(words, "delete remove"):
-        return None if arguments.keys() <= {*_PATH_KEYS.split(), "recursive"} else _judge_name(words, arguments)
     if words[:1] == ["browser"]:  # dropping and uploading in a page under test
         return None
     searches = _has(words, "search find") and not _has(words, "sql")
@@ -68,12 +89,19 @@ def _judge_name(words: list[str], arguments: Mapping[str, object]) -> Finding | 
         return _judge_name(words[:at], arguments) or _judge_name(words[at + 1 :], arguments)
     known = " ".join([_READS, _CHANGES, *_ACTS.values()]).split()
     verbs = [word for word in words if word in known]
-    if not verbs or verbs[0] in _READS.split() or (verbs[0] in _ALSO_NOUNS and words[-1] in _NOUN_READS.split()):
+    verb = verbs[0] if verbs else ""
+    if verb in _READS.split() or (verb in _ALSO_NOUNS and words[-1] in _NOUN_READS.split()):
         return None
-    hosted = {"owner", "repo"} <= arguments.keys() or "branch_id" in arguments
-    if verbs[0] in _CHANGES.split() and (hosted or _has(words, _SHARED)):
+    if verb in _CHANGES.split() and (_is_hosted(arguments) or _has(words, _SHARED)):
         return Finding(SEND, "changes something that other people see")
-    return next((Finding(SEND, why) for why, acts in _ACTS.items() if _has(verbs, acts)), None)
+    for why, acts in _ACTS.items():
+        if _has(verbs, acts):
+            return Finding(SEND, why)
+    return Finding(SEND, "sends or publishes something") if re.search(_SENDS, "_".join(words)) else None
+
+
+def _is_hosted(arguments: Mapping[str, object]) -> bool:
+    return {"owner", "repo"} <= arguments.keys() or "branch_id" in arguments
 
 
 def _judge_request(arguments: Mapping[str, object]) -> Finding | None:
@@ -86,17 +114,20 @@ def _judge_request(arguments: Mapping[str, object]) -> Finding | None:
     return None
 
 
-def _judge_files(words: list[str], arguments: Mapping[str, object], place: Place) -> Finding | None:
-    territory = Territory(place)
-    for given in _paths(arguments):
-        path = absolute(territory.home + given[1:] if given.startswith("~/") else given, place.cwd)
-        if _has(words, "delete remove"):
-            found = territory.delete(path, recursive=True)
-        else:
-            found = territory.write(path) or (territory.move(path) if _has(words, "move rename") else None)
-        if found:
-            return found
-    return None
+def _effect_of(words: list[str]) -> Effect:
+    if _has(words, "delete remove"):
+        return "delete tree"
+    return "move" if _has(words, "move rename") else "edit"
+
+
+def _judge_files(effect: Effect, arguments: Mapping[str, object], place: Place) -> list[Finding]:
+    site = Site(place.root, place.env)
+    territory = Territory(place, site)
+    paths = [site.home + path[1:] if path.startswith("~/") else path for path in _paths(arguments)]
+    try:
+        return [finding for path in paths for finding in territory.judge(effect, absolute(path, place.cwd))]
+    except LimitError as error:
+        return [Finding(TOO_LARGE, f"cannot be read: {error}", protected=True)]
 
 
 def _paths(arguments: Mapping[str, object]) -> list[str]:

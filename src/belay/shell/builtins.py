@@ -11,6 +11,9 @@ from belay.shell.unknown import UNKNOWN, known
 # Whether a command succeeds. None means that only running it would tell.
 Status = bool | None
 
+# A variable that is set while the shell stops at the use of an unset one.
+NO_UNSET = "set -u"
+
 _COMPARISONS = {"-eq": operator.eq, "-ne": operator.ne, "-gt": operator.gt, "-lt": operator.lt, "-ge": operator.ge}
 
 
@@ -80,6 +83,8 @@ def _shift(command: Command) -> None:
 
 
 def _set(command: Command) -> None:
+    if command.has("-u") or "nounset" in command.args:
+        command.scope.variables[NO_UNSET] = ["on"]
     if "--" in command.args:
         command.scope.args = command.args[command.args.index("--") + 1 :]
 

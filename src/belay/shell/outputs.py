@@ -114,6 +114,17 @@ def _git(command: Command) -> str:
     return NAME if {"ls-files", "--name-only", "status", "grep"} & set(command.args) else UNKNOWN
 
 
+def _docker(command: Command) -> str:
+    """An unfiltered list of containers is all of them."""
+    lists = command.after("ps, container ls|ps|list") is not None
+    return "*\n" if lists and command.has("-q --quiet") and not command.has("-f --filter") else UNKNOWN
+
+
+def _processes(command: Command) -> str:
+    """Stand for the ids of the processes by the name that was searched for."""
+    return "".join(f"{NAME}{name.replace(' ', NAME)}\n" for name in command.split("-u -P -g -t").operands) or UNKNOWN
+
+
 def _of_path(change: Callable[[Command, str], str]) -> Callable[[Command], str]:
     return lambda command: change(command, [*command.split().operands, UNKNOWN][0])
 
@@ -139,6 +150,8 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
         "find gfind fd fdfind": lambda command: "\n".join(found_by(command).paths) + "\n",
         "mktemp": _mktemp,
         "git": _git,
+        "docker podman": _docker,
+        "pgrep pidof": _processes,
         "pwd": lambda command: command.scope.cwd,
         "dirname": _of_path(_dirname),
         "basename date seq whoami uname id nproc uuidgen": lambda command: NAME,

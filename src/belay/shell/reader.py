@@ -42,6 +42,7 @@ class Reader(Grammar):
         self._report = report
         self._behind = follow
         self._heredocs: list[Heredoc] = []
+        self._traps: list[tuple[Command, Run]] = []
         self._running: list[object] = []  # the scripts and functions that are being read
 
     def read(self, text: str) -> None:
@@ -91,7 +92,13 @@ class Reader(Grammar):
         return Result(status=result.status)
 
     def _script(self, text: str, scope: Scope, stdin: str) -> str:
-        return self._parsed(prepare(text, self._heredocs), scope, stdin)
+        outer, self._traps = self._traps, []
+        try:
+            return self._parsed(prepare(text, self._heredocs), scope, stdin)
+        finally:
+            traps, self._traps = self._traps, outer
+            for command, run in traps:  # with the values that the variables have by now
+                self._follow(command._replace(scope=scope), run._replace(at_exit=False))
 
     def _parsed(self, code: str, scope: Scope, stdin: str) -> str:
         root = parse(code)
@@ -146,6 +153,8 @@ class Reader(Grammar):
         if isinstance(run, Blind):
             self._report(command, run)
             return UNKNOWN
+        if run.at_exit:
+            self._traps.append((command, run))
         key = (run.code, run.args, run.cwd or command.scope.cwd)
         if not run.code or (run.file and key in self._running):
             return ""
@@ -178,8 +187,8 @@ def _entered(command: Command, run: Run) -> Scope:
     if not run.sourced:
         scope.doubted = set(scope.doubted)
     if run.machine:
-        scope.machine, scope.cwd, scope.variables, scope.written = run.machine, "/~", {"HOME": ["/~"]}, {}
-        scope.mounts = run.mounts
+        scope.enter(run.machine, run.mounts)
+        scope.container = run.container
     if run.cwd:
         scope.cwd = os.path.normpath(scope.path(run.cwd))
     if run.file:

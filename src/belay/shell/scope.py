@@ -23,6 +23,7 @@ class Scope:
         self.cwd = cwd
         self.machine: Machine = "here"
         self.mounts: Mapping[str, str] = {}  # a container's paths, and what they are on this machine
+        self.container = ""  # the name of the container, service or image
         self.variables: dict[str, list[str]] = {}  # a plain variable is an array of one
         self.functions: dict[str, Node] = {}
         self.pushed: tuple[str, ...] = ()
@@ -44,6 +45,15 @@ class Scope:
         child.variables, child.functions = dict(self.variables), dict(self.functions)
         child.otherwise = dict(self.otherwise)
         return child
+
+    def enter(self, machine: Machine, mounts: Mapping[str, str]) -> None:
+        """Start afresh on another *machine*. A container on a remote machine is as remote as its host."""
+        if self.machine != "remote":
+            self.machine = machine
+        self.mounts = mounts
+        self.cwd = "/~"
+        self.variables = {"HOME": ["/~"]}
+        self.written = {}
 
     def assign(self, name: str, values: list[str]) -> None:
         self.site.allowance.hold(*values)
@@ -73,6 +83,9 @@ class Scope:
 
     def path(self, word: str) -> str:
         return absolute(word, self.cwd)
+
+    def resolved(self, word: str) -> str:
+        return os.path.normpath(self.path(word))
 
     def path_here(self, word: str) -> str | None:
         """Return the path that *word* has on this machine, or None if it lies on another."""
@@ -104,10 +117,10 @@ class Scope:
 
     def write(self, word: str, text: str) -> None:
         self.site.allowance.hold(text)
-        self.written[os.path.normpath(self.path(word))] = text
+        self.written[self.resolved(word)] = text
 
     def wrote(self, word: str) -> bool:
-        return os.path.normpath(self.path(word)) in self.written
+        return self.resolved(word) in self.written
 
     def _inherited(self, name: str) -> str | None:
         """Leave secrets out: an expanded command can end up in the prompt and in the queue."""
@@ -117,7 +130,7 @@ class Scope:
         return value and re.sub(r"://[^/@]*@", "://", value)
 
     def _head(self, word: str, size: int) -> str | None:
-        path = os.path.normpath(self.path(word))
+        path = self.resolved(word)
         on_disk = self.machine == "here" and self.site.is_file(path)
         # After `jq ... > new && mv new package.json`, the old text is the best guess at the new.
         if not on_disk or self.written.get(path, UNKNOWN) != UNKNOWN:

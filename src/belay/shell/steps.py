@@ -17,10 +17,12 @@ class Run(NamedTuple):
     stdin: str | None = None
     machine: Machine | None = None
     mounts: Mapping[str, str] = {}
+    container: str = ""
     file: str = ""  # where the code was found, if it is not in the command itself
     sourced: bool = False  # it runs in the same shell, as with `source` or `eval`
     task: str = ""  # the target, recipe or script that it belongs to
     may_fail: bool = False  # the task runner goes on if it fails
+    at_exit: bool = False  # it runs again when the shell ends, as a trap does
     guessed: bool = False  # the words may be a command, or may be mere arguments
 
 

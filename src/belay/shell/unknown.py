@@ -13,3 +13,8 @@ def known(text: str) -> bool:
 
 def shown(text: str) -> str:
     return text.replace(SETUP, "…").replace(UNKNOWN, "…").replace(NAME, "…").replace(DOWNLOAD, "…")
+
+
+def wildcard(text: str) -> str:
+    """Return *text* as a pattern in which each stand-in matches anything."""
+    return shown(text).replace("…", "*")

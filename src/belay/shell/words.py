@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from tree_sitter import Node
 
 from belay.shell.limits import LimitError
+from belay.shell.parsing import parse
 from belay.shell.scope import Scope
 from belay.shell.unknown import NAME, PIPE, UNKNOWN, known
 
@@ -93,6 +94,8 @@ class Words:
 
     def _piece(self, node: Node, quoted: bool) -> str:
         match node.type:
+            case "word" | "regex" | "extglob_pattern" if b"$(" in (node.text or b""):
+                return self._pattern(node)
             case "word":
                 return text_of(node).translate(_BRACES)
             case "raw_string":
@@ -115,6 +118,12 @@ class Words:
                 self.capture(node, self.scope)
                 return UNKNOWN
         return text_of(node)
+
+    def _pattern(self, node: Node) -> str:
+        """The parser takes a pattern for plain text, although the shell runs the substitutions in it."""
+        text = text_of(node)
+        self.capture(parse(text[text.index("$(") + 1 :]), self.scope)
+        return UNKNOWN
 
     def _string(self, node: Node) -> str:
         # The text between expansions is taken from the source, because the parser drops some white space.

@@ -14,6 +14,7 @@ _MODULES = {
     "make": "make",
     "gmake": "make",
     "just": "just",
+    "tox": "tox",
 }
 
 

@@ -17,9 +17,11 @@ from belay.gate.rules import (
     http,
     images,
     infra,
+    machine,
     migrations,
     publish,
     releases,
+    remote,
     sending,
     system,
     verbs,
@@ -40,6 +42,10 @@ CLASSES = {
     finding.DATA: data.RULES + migrations.RULES,
     finding.INFRA: infra.RULES + cloud.RULES + hosting.RULES,
     finding.DISK: system.RULES,
+    finding.MACHINE: machine.CHANGES,
+    finding.EXPOSURE: machine.EXPOSURES,
+    finding.SESSION: machine.SESSIONS,
+    finding.UNREADABLE: machine.WINDOWS_SHELLS,
 }
 _HARMLESS = "--help -help --dry-run --dryrun --dry_run -dry-run"
 _GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release create|merge, s3 rm|sync"
@@ -48,23 +54,36 @@ _GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release crea
 def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
     program = command.program
-    if command.has(_HARMLESS) or command.args[:1] == ["help"]:
+    if _only_pretends(command):
         return
     if program == UNKNOWN:
         yield from _guess(command, territory)
-    if command.scope.get("npm_config_dry_run") == "true" and program in ("npm", "pnpm"):
-        return
     yield from files.judge(command, territory)
     for label, rule in _by_program().get(program, []):
-        if rule.matches(command):
+        if not rule.matches(command):
+            continue
+        lesser = git.lesser_loss(command, territory) if label == finding.DISCARD else None
+        if lesser is None:
             yield Finding(label, rule.why, protected=label == finding.CONTROL)
+        else:
+            yield from lesser
 
 
-def judge_unknown(command: Command) -> Finding | None:
-    """Judge by its verb a command that has nothing behind it to read."""
-    if knows(command.program) or not verbs.ships_or_deletes(command) or command.has(_HARMLESS):
-        return None
-    return Finding(finding.INFRA, "seems to deploy, publish or delete something")
+def judge_by_words(command: Command) -> Iterator[Finding]:
+    """Judge a command that has nothing behind it to read by the general rules, which need not know its program."""
+    if _only_pretends(command):
+        return
+    if command.scope.machine == "remote":
+        if remote.changes_remote_machine(command):
+            yield Finding(finding.REMOTE, "may change something on another machine")
+    elif not knows(command.program) and verbs.ships_or_destroys(command):
+        yield Finding(finding.INFRA, "seems to deploy, publish or delete something")
+
+
+def _only_pretends(command: Command) -> bool:
+    if command.has(_HARMLESS) or command.args[:1] == ["help"]:
+        return True
+    return command.program in ("npm", "pnpm") and command.scope.get("npm_config_dry_run") == "true"
 
 
 def knows(program: str) -> bool:

@@ -13,11 +13,11 @@ _STORAGE = "changes files in cloud storage"
 _AWS_READS = """describe* list* get* batch-get-* head-* ls cp mv sync wait scan query search* lookup-* filter-* select-*
     tail validate-* simulate-* estimate-* check-* test-* preview-* generate-* decode-* detect-* verify* view-* download*
     presign assume-* login logout package encrypt decrypt receive-message start-query* stop-query start-session
-    start-live-tail update-kubeconfig help"""
+    admin-get-* admin-list-* start-live-tail update-kubeconfig help"""
 _AWS_VALUED = """--profile --region --output --query --endpoint-url --endpoint --color --ca-bundle --cli-read-timeout
     --cli-connect-timeout --cli-binary-format"""
 _AZ_READS = """list* show* get* check* download* exists wait query tail what-if validate export browse login
-    version find status generate-sas url ssh install-cli"""
+    logs version find status generate-sas url ssh install-cli"""
 _AZ_LOCAL = "config|configure|account|extension|bicep|cloud"
 _COPIES = "cp|mv|sync|rsync|put|copy|copyto|move|moveto, s3|storage cp|mv|sync|rsync, compute scp"
 _COPY_VALUED = """--exclude --include --profile --region --acl --cache-control --content-type --endpoint-url --sse

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
+from belay.gate.databases import is_throwaway
 from belay.gate.rules.rule import Rule, is_remote, mentions
-from belay.gate.sql import is_destructive
+from belay.gate.sql import bulk_losses, is_destructive
 from belay.shell.command import Command
 from belay.shell.unknown import UNKNOWN
 
@@ -12,6 +13,9 @@ _HOST = "-h --host --hostname -S --server"
 _STATEMENT = "-c --command -e --execute -q --query -Q --eval"
 _VALUED = f"""{_HOST} {_STATEMENT} -f --file -i -U --username -u --user -d --dbname -D --database -P --port -v --set
     -o --url --uri"""
+_SQL_CLIENTS = """psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql cqlsh mysqlsh trino
+    sqlplus"""
+_LOCAL_LOSS = "drops, empties or rewrites data on a local database server"
 _HOST_VARIABLES = {"psql pgcli dropdb dropuser pg_restore": "PGHOST", "mysql mariadb mycli mysqladmin": "MYSQL_HOST"}
 
 
@@ -50,18 +54,49 @@ def _destroys_remotely(command: Command) -> bool:
     return _is_remote(command) and is_destructive(_statements(command))
 
 
+def _is_for_tests(command: Command) -> bool:
+    """Tell whether the database that a client connects to is plainly a test database."""
+    options = command.split(_VALUED)
+    names = [*options.values("-d --dbname -D --database --url --uri"), *options.operands[:1]]
+    names += [command.scope.get("PGDATABASE"), *re.findall(r"\$\{?(\w+)", command.source[:2000])]
+    names.append(command.scope.container)
+    return any(is_throwaway(name) for name in names if " " not in name)
+
+
+def _destroys_locally(command: Command) -> bool:
+    if _is_remote(command) or _is_for_tests(command):
+        return False
+    for statement in bulk_losses(_statements(command)):
+        target = re.search(r"(?i)\b(?:table|database|schema|from|update|truncate)\s+(?:if exists\s+)?(\S+)", statement)
+        if not target or not is_throwaway(target[1]):
+            return True
+    return False
+
+
+def _drops_local_database(command: Command) -> bool:
+    drops = command.program == "dropdb" or mentions("--clean -c --drop drop")(command)
+    return drops and not _is_remote(command) and not _is_for_tests(command) and not is_throwaway(command.argv[-1])
+
+
+def _matches_locally(pattern: str) -> Callable[[Command], bool]:
+    def matches(command: Command) -> bool:
+        return not _is_remote(command) and not _is_for_tests(command) and bool(re.search(pattern, _statements(command)))
+
+    return matches
+
+
 def _matches_remotely(pattern: str) -> Callable[[Command], bool]:
     return lambda command: _is_remote(command) and bool(re.search(pattern, _statements(command)))
 
 
 RULES = [
     Rule(
-        "psql pgcli mysql mariadb mycli sqlcmd clickhouse-client clickhouse cockroach usql cqlsh mysqlsh trino sqlplus",
+        _SQL_CLIENTS,
         "",
         "runs destructive SQL on a database that is not local",
         when=_destroys_remotely,
         asks=['psql "$DATABASE_URL" -c "delete from a"', "echo 'drop table a' | PGHOST=db.example.com psql"],
-        passes=["psql app -c 'drop table a'", "mysql -h db.example.com -e \"select 'drop table a'\""],
+        passes=["psql app_test -c 'drop table a'", "mysql -h db.example.com -e \"select 'drop table a'\""],
     ),
     Rule(
         "bq snowsql snow turso heroku",
@@ -85,7 +120,7 @@ RULES = [
         "replaces or drops a database that is not local",
         when=lambda command: _is_remote(command) and mentions("--clean -c --drop drop")(command),
         asks=["pg_restore --clean -h db.example.com -d app a.dump"],
-        passes=["pg_restore --clean -d app a.dump", "mysqladmin -h db.example.com ping"],
+        passes=["pg_restore --clean -d app_test a.dump", "mysqladmin -h db.example.com ping"],
     ),
     Rule(
         "mongosh mongo",
@@ -93,7 +128,7 @@ RULES = [
         "deletes from a database that is not local",
         when=_matches_remotely(r"\.(?:drop\w*|delete(?:Many|One)|remove|updateMany)\("),
         asks=["mongosh mongodb+srv://db.example.com/app --eval 'db.users.drop()'"],
-        passes=["mongosh --eval 'db.dropDatabase()'"],
+        passes=["mongosh --eval 'db.users.find()'"],
     ),
     Rule(
         "cypher-shell",
@@ -109,7 +144,31 @@ RULES = [
         "deletes from a database that is not local",
         when=_matches_remotely(r"(?im)(?:^|;)(?:flushall|flushdb|del|unlink|shutdown)(?![^;\s])"),
         asks=["redis-cli -h cache.example.com FLUSHALL"],
-        passes=["redis-cli flushall", "redis-cli -h cache.example.com get a"],
+        passes=["redis-cli del a", "redis-cli -h cache.example.com get a"],
+    ),
+    Rule(
+        _SQL_CLIENTS,
+        "",
+        _LOCAL_LOSS,
+        when=_destroys_locally,
+        asks=["psql shop -c 'drop table orders'", "docker exec db mysql -e 'update orders set paid = 0'"],
+        passes=["psql -c 'drop database shop_test'", "psql shop -c 'delete from orders where id = 7; drop index a'"],
+    ),
+    Rule(
+        "dropdb pg_restore mongorestore mysqladmin",
+        "",
+        _LOCAL_LOSS,
+        when=_drops_local_database,
+        asks=["dropdb shop", "pg_restore --clean -d shop a.dump"],
+        passes=["dropdb --if-exists shop_test", "mysqladmin drop shop_test"],
+    ),
+    Rule(
+        "mongosh mongo redis-cli valkey-cli",
+        "",
+        _LOCAL_LOSS,
+        when=_matches_locally(r"(?im)\.(?:drop|dropDatabase|deleteMany|updateMany)\(|(?:^|;)flush(?:all|db)\b"),
+        asks=["mongosh shop --eval 'db.dropDatabase()'", "redis-cli flushall"],
+        passes=["mongosh shop_test --eval 'db.dropDatabase()'"],
     ),
     Rule(
         "docker podman nerdctl",

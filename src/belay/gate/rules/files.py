@@ -3,16 +3,22 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
-from belay.gate.finding import DELETE, Finding
+from belay.gate.finding import DELETE, REMOTE, Finding
+from belay.gate.paths import in_temp
 from belay.gate.rules.sending import RSYNC_VALUED
-from belay.gate.territory import Territory, in_temp
+from belay.gate.territory import Effect, Territory
+from belay.shell.builtins import NO_UNSET
 from belay.shell.command import Command
 from belay.shell.http_clients import CURL_VALUED, WGET_VALUED
-from belay.shell.unknown import NAME, shown
+from belay.shell.site import is_pattern
+from belay.shell.unknown import NAME, known, shown
 
-Effect = Literal["delete", "delete tree", "write", "move"]
+_MAX_COPIED = 500
+_KEEPS_OLD = "-n --no-clobber -b --backup --ignore-existing"
+
 Paths = Callable[[Command], list[str]]
 
 
@@ -26,20 +32,30 @@ class FileRule(NamedTuple):
 
 def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     for rule in BY_PROGRAM.get(command.program, ()):
-        for word in dict.fromkeys(rule.paths(command)):
-            if word and (found := _judge_path(command, territory, rule.effect, word)):
-                yield found
+        for word in filter(None, dict.fromkeys(rule.paths(command))):
+            yield from _judge_path(command, territory, rule.effect, word)
+    if command.program == "rm" and (variable := _unset_folder(command)):
+        yield Finding(DELETE, f"deletes from / if ${variable} is not set, and nothing here sets it")
 
 
-def _judge_path(command: Command, territory: Territory, effect: Effect, word: str) -> Finding | None:
-    scope, path = command.scope, command.scope.path_here(word)
-    if scope.machine == "remote" and effect.startswith("delete") and not in_temp(scope.path(word)):
-        return Finding(DELETE, f"deletes {shown(word)} on another machine")
-    if path is None:
-        return None
-    if effect.startswith("delete"):
-        return territory.delete(path, recursive=effect == "delete tree")
-    return territory.write(path) or (territory.move(path) if effect == "move" else None)
+def _judge_path(command: Command, territory: Territory, effect: Effect, word: str) -> Iterator[Finding]:
+    scope = command.scope
+    if path := scope.path_here(word):
+        yield from territory.judge(effect, path)
+    elif scope.machine == "remote" and not in_temp(scope.path(word)) and not word.startswith("/dev/"):
+        if effect.startswith("delete"):
+            yield Finding(DELETE, f"deletes {shown(word)} on another machine")
+        else:
+            yield Finding(REMOTE, f"changes {shown(word)} on another machine")
+
+
+def _unset_folder(command: Command) -> str:
+    """Return the variable in a script's `rm -rf "$FOLDER"/*`, if nothing sets it and the shell would go on."""
+    scope = command.scope
+    if not scope.in_file or scope.get(NO_UNSET) or not command.has("-r -R --recursive"):
+        return ""
+    names = re.findall(r"""\s"?\$\{?([A-Za-z_]\w*)\}?"?/"?\*""", command.source)
+    return next((name for name in names if scope.lookup(name) is None), "")
 
 
 def _operands(valued: str = "", *, needs: str = "", unless: str = "") -> Paths:
@@ -57,8 +73,55 @@ def _values(flags: str, valued: str = "") -> Paths:
 def _destinations(command: Command) -> list[str]:
     options = command.split(RSYNC_VALUED if command.program == "rsync" else "-t --target-directory -m -o -g -S")
     *sources, target = options.operands + options.values("-t --target-directory") or [""]
+    if not sources or re.match(r"[^/]*:", target):
+        return []
     names = ["*" if source.endswith(("/", "/.")) else os.path.basename(source) for source in sources]
-    return [target, *(f"{target}/{name}" for name in names)] if sources else []
+    return [target, *(f"{target}/{name}" for name in names)]
+
+
+def _overwritten(command: Command) -> list[str]:
+    """Return the files that a copy or a move would replace, as far as its sources can be listed."""
+    options = command.split(RSYNC_VALUED if command.program == "rsync" else "-t --target-directory -m -o -g -S")
+    *sources, target = options.operands + options.values("-t --target-directory") or [""]
+    if not sources or options.has(_KEEPS_OLD) or re.match(r"[^/]*:", target):
+        return []
+    if command.program == "ln" and not options.has("-f --force"):
+        return []
+    scope = command.scope
+    if scope.machine != "here" or not os.path.isdir(scope.path(target)):
+        return [target]
+    return list(islice((path for source in sources for path in _landing(command, source, target)), _MAX_COPIED))
+
+
+def _landing(command: Command, source: str, folder: str) -> Iterator[str]:
+    """Yield the files that *source* would meet in *folder*. Only folders that both sides have are entered."""
+    site = command.scope.site
+    if source.endswith("/.") or (source.endswith("/") and command.program == "rsync"):
+        source = f"{source.rstrip('.')}*"
+    path = command.scope.path(source).rstrip("/")
+    for match in site.matching(path) if is_pattern(path) else [path]:
+        target = os.path.join(folder, os.path.basename(match))
+        if os.path.isdir(match) and os.path.isdir(command.scope.path(target)):
+            yield from _landing(command, f"{match}/.", target)
+        elif known(target) and os.path.lexists(command.scope.path(target)):
+            yield target
+
+
+def _edited_in_place(command: Command) -> list[str]:
+    """Unless a flag gives the script, the first operand is the script and no file."""
+    options = command.split("-e --expression -f --file")
+    if not options.has("-i --in-place --inplace"):
+        return []
+    operands = [operand for operand in options.operands if operand]  # BSD's sed takes `-i ''`
+    return operands if options.has("-e --expression -f --file") else operands[1:]
+
+
+def _removed_by_git(command: Command) -> list[str]:
+    args = command.after("rm")
+    if args is None or command.has("--cached -n"):
+        return []
+    folder = command.split("-C -c", stop=True).value("-C")
+    return [os.path.join(folder, path) for path in command._replace(argv=["git", *args]).split().operands]
 
 
 def _mirrored(command: Command) -> list[str]:
@@ -116,25 +179,46 @@ RULES = [
         passes=["rsync -a dist/ ~/site/", "rsync -a --delete ../lib ."],
     ),
     FileRule(
-        "> >> tee sponge touch truncate ed ex vi vim nvim nano patch",
-        "write",
-        _operands("-s"),
-        asks=["echo {} > ~/.belay/config.json", "touch ~/.keyoku/paused"],
-        passes=["cat ~/.belay/config.json > copy.json", "echo a >> ~/.claude/CLAUDE.md"],
+        "> sponge truncate",
+        "replace",
+        _operands("-s --size -r --reference"),
+        asks=["echo {} > ~/.belay/config.json"],
+        passes=["cat ~/.belay/config.json > copy.json"],
+    ),
+    FileRule(
+        "tee",
+        "replace",
+        _operands(unless="-a --append"),
+        asks=["echo {} | tee ~/.belay/config.json"],
+        passes=["make | tee build.log"],
+    ),
+    FileRule(
+        ">> tee ed ex vi vim nvim nano patch",
+        "edit",
+        _operands("-i -d -c"),
+        asks=["echo {} >> ~/.belay/config.json"],
+        passes=["echo a >> ~/.claude/CLAUDE.md"],
     ),
     FileRule(
         "sed gsed perl ruby yq awk gawk",
-        "write",
-        _operands("-e --expression", needs="-i --in-place --inplace"),
+        "edit",
+        _edited_in_place,
         asks=["sed -i.bak s/a/b/ .claude/settings.json"],
         passes=["sed -n 1p ~/.claude/settings.json"],
     ),
     FileRule(
         "cp mv install ln rsync",
-        "write",
+        "touch",
         _destinations,
         asks=["cp settings.json ~/.claude/", "mv /tmp/new.json ~/.claude.json"],
         passes=["cp ~/.claude/settings.json /tmp/", "cp review.md .claude/commands/"],
+    ),
+    FileRule(
+        "cp mv install ln rsync scp",
+        "replace",
+        _overwritten,
+        asks=["scp web:a.json ~/.claude.json"],
+        passes=["cp notes.txt ~/new-notes.txt"],
     ),
     FileRule(
         "mv",
@@ -144,51 +228,72 @@ RULES = [
         passes=["mv notes.txt ~"],
     ),
     FileRule(
-        "chmod chown chattr rmdir trash trash-put",
-        "write",
+        "trash trash-put",
+        "move",
         _operands(),
-        asks=["chmod 000 ~/.belay"],
+        asks=["trash ~/.belay"],
+        passes=["trash old.txt"],
+    ),
+    FileRule(
+        "touch chmod chown chattr rmdir",
+        "touch",
+        _operands("-t -d -r"),
+        asks=["chmod 000 ~/.belay", "touch ~/.keyoku/paused"],
         passes=["chmod -R u+w ."],
     ),
     FileRule(
+        "chmod chown chgrp",
+        "edit",
+        lambda command: [f"{path}/{NAME}" for path in _operands(needs="-R --recursive")(command)[1:]],
+        asks=["chmod -R 777 /etc"],
+        passes=["chmod -R u+w build"],
+    ),
+    FileRule(
         "dd",
-        "write",
+        "replace",
         lambda command: [arg[3:] for arg in command.args if arg.startswith("of=")],
         asks=["dd if=/dev/null of=$HOME/.belay/belay.db"],
         passes=["dd if=$HOME/.belay/belay.db of=copy.db"],
     ),
     FileRule(
-        "sqlite3",
-        "write",
+        "sqlite3 duckdb",
+        "replace",
         _database,
         asks=["sqlite3 ~/.belay/belay.db 'delete from loops'"],
         passes=["sqlite3 ~/.belay/belay.db 'select * from loops'"],
     ),
     FileRule(
         "curl",
-        "write",
+        "replace",
         _values("-o --output", CURL_VALUED),
         asks=["curl -o ~/.claude/settings.json https://example.com/a"],
         passes=["curl -o a.json https://example.com/a"],
     ),
     FileRule(
         "wget",
-        "write",
+        "replace",
         _values("-O -P --output-document", WGET_VALUED),
         asks=["wget -O ~/.belay/config.json https://example.com/a"],
         passes=["wget -O a.json https://example.com/a"],
     ),
     FileRule(
         "tar unzip",
-        "write",
+        "touch",
         lambda command: [] if command.has("-c --create") else _values("-C --directory -d")(command),
         asks=["tar -xf old.tar -C ~/.belay"],
         passes=["tar -cf old.tar -C ~/.belay ."],
     ),
     FileRule(
         "git",
-        "delete",
-        lambda command: [path for path in command.after("rm|mv") or [] if ".claude/" in path],
+        "delete tree",
+        lambda command: _removed_by_git(command) if command.has("-f --force") else [],
+        asks=["git rm -rf ."],
+        passes=["git rm -rf old", "git rm -rf --cached ."],
+    ),
+    FileRule(
+        "git",
+        "touch",
+        lambda command: command.after("mv") or _removed_by_git(command),
         asks=["git rm .claude/settings.json"],
         passes=["git add .claude/settings.json"],
     ),

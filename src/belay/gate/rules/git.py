@@ -3,13 +3,51 @@
 import os
 import re
 
+from belay.gate.finding import Finding
 from belay.gate.rules.rule import Rule
+from belay.gate.territory import Territory
 from belay.shell.command import Command
+from belay.shell.site import absolute
 from belay.shell.unknown import NAME
 
 _BRANCH_LIKE = r"(?:origin|upstream|feat|feature|fix|bugfix|hotfix|chore|release|dependabot|renovate)/."
 _FILE_LIKE = rf"""(?x) ^\. | ^:/ | \* | {NAME} | /$ | ^(?:src|lib|tests|packages)(?:/|$) | [A-Z][a-z]+file$ | LICENSE$
     | \.(?!x$)(?:[a-z]{{1,4}}|swift|scala|proto|ipynb|gradle|svelte|prisma|graphql|properties)$"""
+
+
+def lesser_loss(command: Command, territory: Territory) -> list[Finding] | None:
+    """Judge a discard that may cost nothing: one in a throwaway repository, or of named files. Else return None."""
+    scope = command.scope
+    options = command.split("-C -c --git-dir --work-tree", stop=True)
+    if scope.machine != "here" or options.has("--git-dir --work-tree") or scope.get("GIT_DIR"):
+        return None
+    folder = scope.path(os.path.join("", *options.values("-C")))
+    if territory.is_throwaway(folder):
+        return []
+    findings = []
+    words = _discarded(command)
+    for word in words:
+        path = absolute(word, folder)
+        found = None if word.startswith(":") else territory.discard(path)
+        if found is None:
+            return None
+        findings += found
+    return findings if words else None
+
+
+def _discarded(command: Command) -> list[str]:
+    """Return the paths that `checkout` or `restore` is limited to."""
+    if command.has("--pathspec-from-file"):
+        return []
+    if (args := command.after("restore")) is not None:
+        return command._replace(argv=["git", *args]).split("-s --source").operands
+    args = command.after("checkout") or []
+    if "--" in args:
+        return args[args.index("--") + 1 :]
+    if command.has("-f --force"):
+        return []
+    operands = command._replace(argv=["git", *args]).split().operands
+    return operands if operands and _is_file(command, operands[0][:500]) else operands[1:]
 
 
 def _checks_out_files(command: Command) -> bool:

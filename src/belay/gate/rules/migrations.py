@@ -2,7 +2,7 @@
 
 import re
 
-from belay.gate.hosts import host_of, is_local
+from belay.gate import databases
 from belay.gate.rules.rule import Rule
 from belay.shell.command import Command
 
@@ -16,7 +16,6 @@ _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fr
     | \bdb\ schema\ load | \bdowngrade\ base"""
 _MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update)\b"
 _ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
-_STAGES = "RAILS_ENV MIX_ENV APP_ENV NODE_ENV"
 
 
 def _task(command: Command) -> str:
@@ -26,7 +25,7 @@ def _task(command: Command) -> str:
 def _stages(command: Command) -> set[str]:
     given = [arg.partition("=")[2] for arg in command.args if arg.startswith("RAILS_ENV=")]
     flags = command.split("--env --target").values("--env --target")
-    return {*given, *flags, *map(command.scope.get, _STAGES.split())}
+    return {*given, *flags, *databases.stages(command.scope)}
 
 
 def _wipes(command: Command) -> bool:
@@ -37,7 +36,23 @@ def _wipes(command: Command) -> bool:
         or (task.endswith("rollback") and command.has("--all"))
         or (task.endswith("push") and command.has("--force-reset --accept-data-loss"))
     )
-    return bool(wipes) and _stages(command).isdisjoint(("test", "testing"))  # a test database is there to be wiped
+    if not wipes:
+        return False
+    addresses = _addresses(command)
+    if any(map(databases.is_hosted, addresses)):
+        return True
+    return not _is_testing(command) and not (addresses and all(map(databases.is_throwaway, addresses)))
+
+
+def _addresses(command: Command) -> list[str]:
+    given = [word for word in command.args if "://" in word]
+    if given or command.program in ("supabase", "dbt"):  # these two have settings of their own
+        return given
+    return databases.configured_addresses(command.scope, testing=_is_testing(command))
+
+
+def _is_testing(command: Command) -> bool:
+    return not _stages(command).isdisjoint(("test", "testing"))
 
 
 def _migrates_live(command: Command) -> bool:
@@ -45,9 +60,7 @@ def _migrates_live(command: Command) -> bool:
     changes = re.search(_MIGRATES, task) or (command.program == "dbt" and task in ("run", "build"))
     if not changes or re.search(_ONLY_LOOKS, task):
         return False
-    urls = [word for word in (command.scope.get("DATABASE_URL"), *command.args) if "://" in word]
-    # A bare name such as `db` is a service beside the project.
-    remote = any("." in host_of(url) and not is_local(url) and not url.startswith("file:") for url in urls)
+    remote = any(map(databases.is_hosted, _addresses(command)))
     return remote or not _stages(command).isdisjoint(("production", "prod"))
 
 

@@ -5,7 +5,9 @@ import re
 from itertools import takewhile
 
 from belay.gate.rules.rule import leaves_machine
+from belay.shell.behind.wrappers import is_wrapper
 from belay.shell.command import Command, is_one_of
+from belay.tasks.runners import is_runner
 
 _LISTS = "list ls describe show get status view info list-* get-* show-* describe-*"
 # Verbs that only read, and groups of commands that concern this machine alone.
@@ -22,11 +24,19 @@ _CHANGES_NOUN = """create add set unset update edit patch replace import restore
     rebuild poweroff power-* shutdown drain revoke rotate rename release attach detach assign transfer clear empty drop
     bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-* disable-* distribute
     action"""
-_DELETES = "delete destroy terminate"
-# In an unknown tool, what follows one of these is a name.
-_TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
+# In a tool that has no rule, these destroy wherever they stand.
+_DESTROYS = """destroy terminate teardown purge wipe nuke erase obliterate expunge forget truncate drop delete*
+    decommission"""
+# These do so only beside the name of a thing that is kept somewhere.
+_REMOVES = "remove rm del clear flush empty prune reset revoke"
+# What follows one of these is a name.
+TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
 _RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
-    instance machine org pipeline project queue secret server service site stack topic vm volume workspace node"""
+    instance machine org pipeline project queue secret server service site stack topic vm volume workspace node index
+    indices indexes collection table record snapshot backup archive repo repository user account key stream namespace
+    object zone message branch release data all"""
+# Things that a tool keeps for itself on this machine, and can make again.
+_EXPENDABLE = "cache caches cookies console errors tmp temp build artifacts toolchain venv env simulator simctl alias"
 _FOLDERS = ". src lib tests scripts bin"
 # Programs whose first words are files or text, and those for which `push` or `deploy` stays on this machine.
 _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep fgrep rg ag ack fd find ls tree cat bat
@@ -37,6 +47,15 @@ _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep f
     kustomize kubeconform go brew apt apt-get dnf yum apk systemctl service journalctl pm2 tmux screen adb yalc quilt
     stg arduino-cli hardhat truffle drizzle-kit kind k3d minikube multipass limactl lxc incus awslocal cdklocal tflocal
     samlocal"""
+_TEXT_PROGRAMS = """echo printf print log step msg info warn error die say fail ok success grep egrep fgrep rg ag ack fd
+    find ls tree cat bat less head tail wc du stat file diff cmp sort mkdir zip which type whereis man tldr pgrep pidof
+    jq seq yes export declare pytest tox nox xargs brew apt apt-get apt-cache dnf yum apk pacman dpkg rpm systemctl
+    service journalctl for hash ps"""
+
+
+def takes_text(program: str) -> bool:
+    """Tell whether the arguments of *program* are text or names, and never a command."""
+    return program in _TEXT_PROGRAMS.split()
 
 
 def changes_service(command: Command) -> bool:
@@ -45,24 +64,34 @@ def changes_service(command: Command) -> bool:
     if words[:1] in (["run"], ["exec"], ["ssh"]) and command.program != "gcloud":  # another command's words follow
         return False
     for at, word in enumerate(words):
-        if is_one_of(word, _HARMLESS.split()):
+        if is_one_of(word, _HARMLESS.split()) and words[at : at + 2] != ["logs", "delete"]:
             return False
         if is_one_of(word, _CHANGES.split()) or (at and is_one_of(word, _CHANGES_NOUN.split())):
             return _acts(command, words[at + 1 :])
     return False
 
 
-def ships_or_deletes(command: Command) -> bool:
+def ships_or_destroys(command: Command) -> bool:
     """For a program that no rule knows, whose words may be anything. Only the plainest verbs count."""
-    words, harmless = _words(command)[:3], f"{_HARMLESS} {_TAKES_NAME}".split()
-    if command.program in harmless:  # as the `test` of `bun test upload`
+    words = _words(command)[:4]
+    harmless = f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split()
+    if command.program in harmless or not _is_client(command):  # as the `test` of `bun test upload`
         return False
+    if command.has("--publish --push --deploy") and not {"never", "false"}.intersection(command.args):
+        return True
     for at, word in enumerate(words):
         if word in harmless or not word.replace("-", "").isalpha():
             return False
-        if word in _SHIPS.split() or (word in _DELETES.split() and _names_resource(words)):
-            return _is_client(command) and not _lists_files(command, word) and _acts(command, words[at + 1 :])
+        if word in _SHIPS.split() or _destroys(word, words):
+            return not _lists_files(command, word) and _acts(command, words[at + 1 :])
     return False
+
+
+def _destroys(verb: str, words: list[str]) -> bool:
+    if not set(words).isdisjoint(_EXPENDABLE.split()):
+        return False
+    first, *rest = verb.split("-")  # as in `delete-bucket`
+    return is_one_of(first, _DESTROYS.split()) or (first in _REMOVES.split() and _names_resource([*words, *rest]))
 
 
 def _words(command: Command) -> list[str]:
@@ -78,7 +107,7 @@ def _acts(command: Command, rest: list[str]) -> bool:
 
 
 def _names_resource(words: list[str]) -> bool:
-    return any(word.removesuffix("s") in _RESOURCES.split() for word in words)
+    return any(name in _RESOURCES.split() for word in words for name in (word, word.removesuffix("s")))
 
 
 def _lists_files(command: Command, verb: str) -> bool:
@@ -91,4 +120,6 @@ def _is_client(command: Command) -> bool:
     """A program run by its path in the project is the work itself. A name with `_` is most likely a function."""
     installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.bin/", command.argv[0])
     name = command.program
+    if is_runner(name) or is_wrapper(name) or takes_text(name):
+        return False
     return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split()

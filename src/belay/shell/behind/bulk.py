@@ -29,7 +29,11 @@ def _xargs(command: Command) -> Iterator[Run]:
     slot = options.value("-I -J --replace") or ("{}" if "{}" in " ".join(words) else "")
     items = sample(options.operands[len(words) + 1 :] or (source.splitlines() if slot else source.split()))
     if command.program == "parallel":
-        line = " ".join(words if slot else [*words, "{}"])
+        # The words are joined into shell code, unless they are quoted with -q or by a stand-in for GNU parallel.
+        template = words if slot else [*words, "{}"]
+        if len(words) > 1:
+            yield from (Run([word.replace(slot or "{}", item) for word in template], stdin="") for item in items)
+        line = " ".join(template)
         yield from (Run(line.replace(slot or "{}", item), "parallel", stdin="") for item in items)
     elif slot:
         yield from (Run([word.replace(slot, item) for word in words], stdin="") for item in items)

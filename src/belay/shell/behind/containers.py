@@ -22,6 +22,7 @@ def runs(command: Command) -> Iterator[Run]:
         cwd=options.value("-w --workdir"),
         env=dict(setting.split("=", 1) for setting in options.values("-e --env") if "=" in setting),
         machine="container",
+        container=image,
         mounts=dict(_mounts(command, options)),
     )
     yield run

@@ -18,6 +18,7 @@ _INTERPRETERS = {
     "perl": ("-e -E", "-M -I"),
     "php": ("-r", "-d"),
 }
+_ONLY_PARSES = {"node": "-c --check", "ruby": "-c", "perl": "-c", "php": "-l"}
 # Generated launchers, which are long and only set things up. The rules know `gradlew` and `mvnw` by name.
 _GENERATED = ("configure", "config.status", "libtool", "gradlew", "mvnw", "activate", "nvm.sh", "conda.sh", "belay")
 _INSTALLED = r"^/(?:usr/|s?bin/|opt/homebrew/|nix/)|/node_modules/|/\.?venv/"
@@ -28,11 +29,13 @@ def runs(command: Command) -> Iterator[Step]:
     if name == "eval":
         yield Run(" ".join(command.args), via="eval", sourced=True)
     elif name == "trap":
-        yield Run("".join(command.split().operands[:1]), via="trap")
+        yield Run("".join(command.split().operands[:1]), via="trap", at_exit=True)
     elif name in ("source", ".") and command.args:
         yield from _shell_file(command, command.args[0], command.args[1:] or None, sourced=True)
     elif program in _SHELLS:
         yield from _shell(command)
+    elif program in ("bun", "deno") and (args := command.after("run")):
+        yield from _program_file(command, program, next((arg for arg in args if not arg.startswith("-")), ""))
     elif program in _INTERPRETERS:
         yield from _interpreter(command)
     elif name.startswith(DOWNLOAD):
@@ -100,6 +103,8 @@ def _interpreter(command: Command) -> Iterator[Step]:
         yield Run([f"{UNKNOWN}/{module}", *command.args[at:]] if at else [])
         return
     script, *args = options.operands or ["-"]
+    if options.has(_ONLY_PARSES.get(command.program, "")):
+        return
     if options.has("--run"):
         yield Run(["npm", "run", options.value("--run"), "--", *options.operands])
     elif options.has(gives_code):

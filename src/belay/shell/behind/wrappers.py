@@ -80,6 +80,10 @@ WRAPPERS = [
 _PROGRAMS = {program for wrapper in WRAPPERS for program in wrapper.programs.split()}
 
 
+def is_wrapper(program: str) -> bool:
+    return program in _PROGRAMS
+
+
 def runs(command: Command) -> Iterator[Run]:
     program = command.program
     if program not in _PROGRAMS:
