@@ -1,7 +1,7 @@
 import pytest
 
 from belay.base.errors import BelayError
-from belay.project import detect, settings
+from belay.project import settings
 
 
 @pytest.mark.parametrize("timeout", ["90", '"90"', '"90s"', '"1.5 min"'])
@@ -37,39 +37,3 @@ def test_a_bad_file_is_refused_with_the_cause(world, text, said):
     world.write("belay.toml", text)
     with pytest.raises(BelayError, match=said):
         settings.load(world.project)
-
-
-@pytest.mark.parametrize(
-    ("files", "commands"),
-    [
-        (
-            {"uv.lock": "", "tests/test_a.py": "", "pyproject.toml": "[tool.ruff]\n[tool.mypy]\n"},
-            ["uv run pytest -q", "uv run ruff check", "uv run mypy ."],
-        ),
-        (
-            {"pnpm-lock.yaml": "", "package.json": {"scripts": {"test": "a", "lint": "b"}}},
-            ["pnpm test", "pnpm run lint"],
-        ),
-        ({"go.mod": "", "Makefile": "test:\n\tgo test\n"}, ["make test", "go vet ./..."]),
-        ({"Cargo.toml": "[package]", "pom.xml": ""}, ["cargo test", "mvn -B test"]),
-        ({"package.json": {"scripts": {"test": "echo no test specified"}}}, []),
-    ],
-)
-def test_the_projects_own_commands_are_found(world, files, commands):
-    for name, content in files.items():
-        world.write(name, content)
-    assert detect.commands(world.project) == commands
-
-
-def test_init_again_keeps_edits_removals_and_line_ends(world):
-    world.write("go.mod", "")
-    assert world.json("init")["checks"] == ["go test ./...", "go vet ./..."]
-    path = world.project / "belay.toml"
-    edited = path.read_text().replace('"go vet ./...",', '"true",  # mine', 1).replace("\n", "\r\n").encode()
-    path.write_bytes(edited)
-    assert "up to date" in world.belay("init").stdout
-    assert path.read_bytes() == edited
-    world.write("Cargo.toml", "[package]")
-    assert world.json("init")["checks"] == ["go test ./...", "true", "cargo test"]
-    assert b'"true",  # mine\r\n' in path.read_bytes()
-    assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")

@@ -2,14 +2,17 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import tomlkit
 from tomlkit.items import AoT
 
+from belay.base import jsonish
 from belay.base.errors import BelayError
-from belay.project import detect, settings
+from belay.project import settings
+from belay.project.detect import candidates, choice
 
 _TEMPLATE = """\
 # What /belay-loop uses in this project. Nothing here runs until you arm a loop.
@@ -24,55 +27,73 @@ checks = []
 # Commands that the gate should also send to you, as regular expressions:
 # ask_patterns = ['make deploy']
 """
+_BYTE_ORDER_MARK = "\ufeff"
 _OFFERED = "# belay init has offered these, and will not add them again: "
 
 
 class Outcome(NamedTuple):
+    """*checks* describes all of the file's checks, of which *added* are new."""
+
     path: Path
     created: bool
-    added: list[str]
+    added: list[choice.Check]
     checks: list[str]
+    left_out: list[choice.LeftOut]
+    missing_programs: list[str]
 
 
 def write(root: Path) -> Outcome:
-    """Keep everything that the user wrote, and never bring back a check that they removed or reworded."""
+    """Write or extend the belay.toml in *root*.
+
+    Everything that the user wrote is kept, and a check that they removed or reworded never comes back.
+    """
     path = root / settings.NAME
     created = not path.exists()
     text = _TEMPLATE if created else settings.read(path)
-    present = [criterion["probe"].get("run") for criterion in settings.parse(path, text).criteria]
+    probes = [criterion["probe"] for criterion in settings.parse(path, text).criteria]
+    present = [probe["run"] for probe in probes if "run" in probe]
     offered = _offered(text)
-    found = [command for command in detect.commands(root) if command not in offered]
-    added = [command for command in found if not any(_covers(line, command) for line in present if line)]
+    found = choice.choose(root, besides=[*present, *offered])
+    added = [check.command for check in found.checks]
     if added or created:
-        text = _with_checks(text, added, [*offered, *found])
+        text = _with_checks(text, added, [*offered, *added])
     checks = [criterion["description"] for criterion in settings.parse(path, text).criteria]
     if added or created:
         try:
             path.write_bytes(text.encode())
         except OSError as error:
             raise BelayError(f"cannot write {path}: {error.strerror}. Put that right, then try again.") from error
-    return Outcome(path, created, added, checks)
+    return Outcome(path, created, found.checks, checks, found.left_out, _missing_programs(added))
+
+
+def _missing_programs(commands: list[str]) -> list[str]:
+    """Return the programs that *commands* start with and that are not on PATH. Arming would refuse those checks."""
+    missing = []
+    for command in commands:
+        words = candidates.split_folder(command)[1].split()
+        program = next((word for word in words if "=" not in word), "")
+        if re.fullmatch(r"[\w.-]+", program) and not shutil.which(program):
+            missing.append(program)
+    return sorted(set(missing))
 
 
 def _offered(text: str) -> list[str]:
-    return [command for line in re.findall(f"{_OFFERED}(.*)", text) for command in re.findall(r'"([^"]*)"', line)]
-
-
-def _covers(line: str, command: str) -> bool:
-    """`pytest tests/unit` is the user's own version of `uv run pytest -q`."""
-    words = re.findall(r"(?<![\w-])\w[\w-]*", re.sub(r"^(?:\w+ run |\.?venv/bin/)", "", command))
-    return set(words) <= set(re.findall(r"[\w-]+", line))
+    lists = [jsonish.parse(line.encode()) for line in re.findall(f"{_OFFERED}(.*)", text)]
+    return [str(command) for commands in lists for command in jsonish.items(commands)]
 
 
 def _with_checks(text: str, added: list[str], offered: list[str]) -> str:
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     line_end = "\r\n" if "\r\n" in text else "\n"
     document = tomlkit.parse(text.removeprefix(mark).replace(line_end, "\n"))
     checks = document.setdefault("checks", tomlkit.array())
-    if not checks and not isinstance(checks, AoT):
+    as_tables = isinstance(checks, AoT)
+    if not checks and not as_tables:
         checks.multiline(True)
     for command in added:
-        checks.append({"run": command} if isinstance(checks, AoT) else command)
-    body = re.sub(f"(?m)^{_OFFERED}.*\n?", "", document.as_string()).rstrip("\n") + "\n"
-    note = f"\n{_OFFERED}{json.dumps(offered)}\n" if offered else ""
-    return mark + (body + note).replace("\n", line_end)
+        checks.append({"run": command} if as_tables else command)
+    body = re.sub(f"(?m)^{_OFFERED}.*\n?", "", document.as_string())
+    body = body.rstrip("\n") + "\n"
+    if offered:
+        body += f"\n{_OFFERED}{json.dumps(offered)}\n"
+    return mark + body.replace("\n", line_end)

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import click
 
+from belay.base.jsonish import Json
 from belay.base.text import one_line, plural
 from belay.doors.cli.output import json_option, print_json
 from belay.project import scaffold
+
+_MOST_LEFT_OUT = 12
 
 
 @click.command()
@@ -15,17 +18,56 @@ def init(as_json: bool) -> None:
     """Find this project's checks and write belay.toml."""
     outcome = scaffold.write(Path.cwd())
     if as_json:
-        print_json(outcome._asdict() | {"path": str(outcome.path)})
-        return
-    if not outcome.checks:
-        click.echo('Found no test, lint or type command. Name yours in belay.toml: checks = ["./test.sh"]')
-        return
-    if outcome.created:
-        click.echo(f"Wrote belay.toml with {plural(len(outcome.checks), 'check')}:")
-    elif outcome.added:
-        click.echo(f"Added {plural(len(outcome.added), 'check')} to belay.toml:")
+        print_json(_as_json(outcome))
     else:
-        click.echo("belay.toml is up to date:")
+        click.echo("\n".join([*_checks(outcome), *_left_out(outcome), _next_step(outcome)]))
+
+
+def _as_json(outcome: scaffold.Outcome) -> Json:
+    return {
+        "path": str(outcome.path),
+        "created": outcome.created,
+        "added": [check.command for check in outcome.added],
+        "checks": outcome.checks,
+        "left_out": [entry._asdict() for entry in outcome.left_out],
+        "missing_programs": outcome.missing_programs,
+    }
+
+
+def _checks(outcome: scaffold.Outcome) -> list[str]:
+    if not outcome.checks:
+        return ["Found no test, lint or type command that a loop can use."]
+    if outcome.created:
+        lines = [f"Wrote belay.toml with {plural(len(outcome.checks), 'check')}:"]
+    elif outcome.added:
+        lines = [f"Added {plural(len(outcome.added), 'check')} to belay.toml:"]
+    else:
+        lines = ["belay.toml is up to date:"]
+    sources = dict(outcome.added)
     for check in outcome.checks:
-        click.echo(f"  {'+' if check in outcome.added else ' '} {one_line(check, 200)}")
-    click.echo("Nothing was run. In Claude Code, type /belay-loop and your objective.")
+        mark = "+" if check in sources else " "
+        line = f"  {mark} {one_line(check, 200)}"
+        if sources.get(check):
+            line += f"  (from {one_line(sources[check])})"
+        lines.append(line)
+    return lines
+
+
+def _left_out(outcome: scaffold.Outcome) -> list[str]:
+    if not outcome.left_out:
+        return []
+    lines = ["Left out:"]
+    for command, why in outcome.left_out[:_MOST_LEFT_OUT]:
+        lines.append(f"  - {one_line(command, 100)}  ({one_line(why, 200)})")
+    if rest := outcome.left_out[_MOST_LEFT_OUT:]:
+        lines.append(f"  and {len(rest)} more, which `belay init --json` lists")
+    return lines
+
+
+def _next_step(outcome: scaffold.Outcome) -> str:
+    if not outcome.checks:
+        return 'Name yours in belay.toml: checks = ["./test.sh"]'
+    if outcome.missing_programs:
+        programs = ", ".join(outcome.missing_programs)
+        return f"Nothing was run. Before you arm a loop, put these on your PATH or remove their checks: {programs}"
+    return "Nothing was run. In Claude Code, type /belay-loop and your objective."
