@@ -88,6 +88,8 @@ def _why_not(candidate: Candidate, *, is_needed: bool, has_ci: bool) -> str:
         return candidate.reading.objection
     if not is_needed:
         return "one check of its kind is enough"
+    if candidate.reading.partial and candidate.origin == "ci" and _main_kind(candidate) != "test":
+        return "it covers only a part of the project"
     if has_ci and candidate.origin == "custom" and _main_kind(candidate) != "test":
         return "it is not among CI's commands, so it may never have passed"
     return ""
