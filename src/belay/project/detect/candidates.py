@@ -12,8 +12,8 @@ from belay.project.detect.reading import Reading
 
 MAX_CI_COMMANDS = 400
 
-# Where a candidate comes from: CI's files, a task with a telling name, or what is usual for the language.
-Origin = Literal["ci", "task", "custom"]
+# Where a candidate comes from: CI's files, a make or just target, a package's script, or the language's custom.
+Origin = Literal["ci", "target", "script", "custom"]
 
 _MANIFESTS = (
     *("package.json", "pyproject.toml", "manage.py", "go.mod", "Cargo.toml", "Gemfile", "composer.json"),
@@ -45,7 +45,8 @@ def find(root: Path) -> list[Candidate]:
     found = list(_from_ci(root))
     for folder in ["", *_subprojects(root)]:
         for code in conventions.named_tasks(root / folder):
-            found.append(_candidate(root, folder, code, "task"))
+            origin: Origin = "target" if code.startswith(("make ", "just ")) else "script"
+            found.append(_candidate(root, folder, code, origin))
         for code in conventions.usual_commands(root / folder):
             found.append(_candidate(root, folder, code, "custom"))
     return [candidate for candidate in found if candidate.reading.is_check]
@@ -98,7 +99,7 @@ def _from_step(root: Path, step: ci.Step) -> Candidate:
     inside = not step.folder.startswith(("..", "/", "~")) and (root / step.folder).is_dir()
     if inside and "$" not in step.code:
         candidate = _candidate(root, step.folder, _for_this_machine(step, root), "ci")
-        objection = _objection_outside_ci(step)
+        objection = _objection_outside_ci(step, root)
     else:
         code = step.code.replace(ci.TEMPLATE, "…")
         candidate = _candidate(root, "", code, "ci")
@@ -108,12 +109,14 @@ def _from_step(root: Path, step: ci.Step) -> Candidate:
     return candidate
 
 
-def _objection_outside_ci(step: ci.Step) -> str:
+def _objection_outside_ci(step: ci.Step, root: Path) -> str:
     program = step.code.partition(" ")[0]
     if program == "ctest":
         return "it needs CI's build folder"
     if program in _LIBRARY_PROGRAMS:
         return "it needs a program that CI installs for itself"
+    if program in ("pnpm", "yarn") and program != conventions.package_manager(root / step.folder):
+        return "the project has another package manager"
     if any(re.fullmatch(_SIDE_FOLDER, part) for part in Path(step.folder).parts):
         return "it checks a side project"
     return ""

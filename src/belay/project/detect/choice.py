@@ -9,7 +9,7 @@ from belay.project.detect.candidates import Candidate, Origin
 from belay.project.detect.reading import ANY_LANGUAGE, Role
 from belay.project.detect.tools import Kind
 
-_ORIGIN_ORDER: tuple[Origin, ...] = ("ci", "task", "custom")
+_ORIGIN_ORDER: tuple[Origin, ...] = ("ci", "target", "script", "custom")
 _KIND_ORDER: tuple[Kind, ...] = ("test", "lint", "types")
 
 
@@ -53,7 +53,7 @@ def choose(root: Path, *, besides: Sequence[str] = ()) -> Choice:
         folder, code = candidates.split_folder(command)
         coverage.add(reading.read(code, root / folder).roles, folder)
     found = sorted(candidates.find(root), key=_preference)
-    has_ci = any(candidate.origin == "ci" and not candidate.reading.objection for candidate in found)
+    from_ci = [candidate for candidate in found if candidate.origin == "ci"]
     seen = set(besides)
     chosen = []
     left_out = []
@@ -63,7 +63,7 @@ def choose(root: Path, *, besides: Sequence[str] = ()) -> Choice:
         if candidate.command in seen or not is_worth_a_word:
             continue
         seen.add(candidate.command)
-        if why := _why_not(candidate, is_needed=is_needed, has_ci=has_ci):
+        if why := _why_not(candidate, from_ci, is_needed=is_needed):
             left_out.append(LeftOut(candidate.command, why))
         else:
             coverage.add(candidate.reading.roles, candidate.folder)
@@ -83,16 +83,29 @@ def _is_needed(candidate: Candidate, coverage: _Coverage) -> bool:
     return not all(coverage.has(role, candidate.folder, any_linter=True) for role in main_roles)
 
 
-def _why_not(candidate: Candidate, *, is_needed: bool, has_ci: bool) -> str:
+def _why_not(candidate: Candidate, from_ci: list[Candidate], *, is_needed: bool) -> str:
     if candidate.reading.objection:
         return candidate.reading.objection
     if not is_needed:
         return "one check of its kind is enough"
     if candidate.reading.partial and candidate.origin == "ci" and _main_kind(candidate) != "test":
         return "it covers only a part of the project"
-    if has_ci and candidate.origin == "custom" and _main_kind(candidate) != "test":
-        return "it is not among CI's commands, so it may never have passed"
+    if _is_doubtful(candidate, from_ci):
+        return "it is not among CI's commands, so it may not pass"
     return ""
+
+
+def _is_doubtful(candidate: Candidate, from_ci: list[Candidate]) -> bool:
+    """Tell whether *candidate* is a linter or type checker that the project's CI passes over.
+
+    A package's script is trusted, since the package also installs its tool.
+    """
+    kind = _main_kind(candidate)
+    if candidate.origin in ("ci", "script") or kind == "test":
+        return False
+    if kind == "types" and candidate.origin == "custom":  # which files it should read is a guess
+        return bool(from_ci)
+    return any(not other.reading.objection for other in from_ci)
 
 
 def _main_kind(candidate: Candidate) -> Kind:

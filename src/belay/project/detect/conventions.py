@@ -45,7 +45,7 @@ def _task_command(task: Task, folder: Path) -> str:
         return f"deno task {task.name}"
     if task.runner != "npm":
         return f"{task.runner} {task.name}"
-    manager = _package_manager(folder)
+    manager = package_manager(folder)
     # `bun test` is bun's own runner, not the script.
     command = f"{manager} test" if task.name == "test" and manager != "bun" else f"{manager} run {task.name}"
     if any("react-scripts test" in line for line in task.lines):
@@ -53,7 +53,7 @@ def _task_command(task: Task, folder: Path) -> str:
     return command
 
 
-def _package_manager(folder: Path) -> str:
+def package_manager(folder: Path) -> str:
     declared = jsonish.string(json_table(folder / "package.json").get("packageManager")).partition("@")[0]
     if declared in _RUN_BINARY:
         return declared
@@ -94,6 +94,10 @@ def _python_settings(folder: Path, *more: str) -> str:
 
 
 def _configures(folder: Path, tool: str) -> bool:
+    """Tell whether the project has settings for *tool*, and does not leave it out of its locked environment."""
+    locked = text(folder / "uv.lock") + text(folder / "poetry.lock")
+    if locked and f'name = "{tool}"' not in locked:
+        return False
     if re.search(rf"(?m)^\[(?:tool[.:])?{tool}\b", _python_settings(folder)):
         return True
     return has(folder, f"{tool}.ini", f"{tool}.toml", f".{tool}", f".{tool}.*", f"{tool}config.json")
@@ -121,7 +125,7 @@ def _javascript(folder: Path) -> Iterator[str]:
         yield "deno test"
     package = json_table(folder / "package.json")
     libraries = jsonish.table(package.get("dependencies")) | jsonish.table(package.get("devDependencies"))
-    manager = _package_manager(folder)
+    manager = package_manager(folder)
     run = _RUN_BINARY[manager]
     is_workspace = "workspaces" in package or has(folder, "pnpm-workspace.yaml")
     if is_workspace and not has(folder, "vitest.*", "jest.config.*") and manager in ("npm", "pnpm"):

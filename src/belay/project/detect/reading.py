@@ -31,6 +31,7 @@ _WHOLE_SUITE_WORDS = {
     "cov",
     "cover",
     "coverage",
+    "spec",
     "vitest",
     "jest",
 }
