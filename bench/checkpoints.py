@@ -76,8 +76,8 @@ def memory_and_small_package(world):
     fill(world.project, 200_000, lines=1)
     commit(world)
     child = [sys.executable, __file__, str(world.belay_dir / "whole"), str(world.project)]
-    ours, gits = subprocess.check_output(child, env=world.env | {"PYTHONPATH": ":".join(sys.path)}).split()
-    rows = {"belay's peak memory (MB)": float(ours), "the largest git's (MB)": float(gits)}
+    peak = subprocess.check_output(child, env=world.env | {"PYTHONPATH": ":".join(sys.path)})
+    rows = {"peak memory of any one process, to take and restore (MB)": float(peak)}
     package = world.project / "package0/part0"
     alone = world.root / "alone"
     fill(alone, 200, lines=1)
@@ -94,7 +94,7 @@ def print_peak_memory(folder, root):
     (checkpoints.root / "new.py").write_text("")
     checkpoints.restore(first.id)
     unit = MB if sys.platform == "darwin" else 1024
-    print(*(resource.getrusage(who).ru_maxrss / unit for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
+    print(max(resource.getrusage(who).ru_maxrss / unit for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
 
 
 def main():

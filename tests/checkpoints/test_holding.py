@@ -240,3 +240,12 @@ def test_two_checkpoints_at_once_agree(project, checkpoints):
     for thread in threads:
         thread.join()
     assert taken[0] == taken[1]
+
+
+def test_what_cannot_be_read_is_named(project, checkpoints):
+    project.write({"locked.txt": "x", "vault/a": "x"})
+    for path in ("locked.txt", "vault"):
+        (project / path).chmod(0)
+    if os.access(project / "locked.txt", os.R_OK, effective_ids=True):
+        pytest.skip("this user can read every file")
+    assert checkpoints.begin().left_out[1:] == (LeftOut("locked.txt", "unreadable"), LeftOut("vault/", "unreadable"))

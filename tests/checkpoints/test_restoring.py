@@ -139,3 +139,13 @@ def test_checkpoints_follow_the_loop_into_a_worktree(project, checkpoints, tmp_p
     assert (there.fingerprint, there.branch, there.head) == (first.fingerprint, "night", project.git("rev-parse", "@"))
     assert LeftOut(".claude/worktrees/night/", "worktree") in checkpoints.take().left_out
     assert checkpoints.changes(first.id) == []
+
+
+def test_a_read_only_folder_is_restored_and_stays_read_only(project, checkpoints):
+    (project / "tests").chmod(0o555)
+    armed, first = project.state(), checkpoints.begin().id
+    (project / "tests").chmod(0o755)
+    project.write({"tests/test_cart.py": "weak", "tests/new/test_more.py": ""})
+    (project / "tests").chmod(0o555)
+    assert checkpoints.restore(first).left == []
+    assert project.state() == armed

@@ -35,7 +35,9 @@ _LOG = r"""(?x)
     | ^\.claude/.*\.(jsonl|ndjson)$
 """
 _FIXTURES = r"(^|/)(tests?|spec|testdata|fixtures|__fixtures__|golden)/"
-_SECRET = r"(^|/)(\.env(\.(?!example$|sample$|template$)[^/]+)?|\.netrc|id_(rsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12))$"
+_SECRET = r"""(?x) (^|/)
+    ( \.env (\.(?!example|sample|template|dist)[^/]+)? | \.netrc | id_(rsa|ecdsa|ed25519) | [^/]+\.(pem|key|p12) )$
+"""
 _CREDENTIALS = """
     .ssh .gnupg .aws .azure .kube .docker .netrc .npmrc .pypirc .pgpass .git-credentials .password-store .vault-token
     .cargo/credentials.toml .config/gh .config/gcloud .config/git/credentials .local/share/keyrings Library/Keychains
