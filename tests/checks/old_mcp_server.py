@@ -16,6 +16,8 @@ def call(name, arguments):
             return text(json.dumps(arguments))
         case "env":
             return text(os.environ["FROM_CONFIG"], os.getcwd())
+        case "lint":
+            return text(*arguments["say"], structuredContent={"errors": 2})
         case "refuse":
             return text("no such goal", isError=True)
         case "hang":

@@ -46,7 +46,7 @@ with connect({OLD!r}, cwd=Path.cwd(), timeout_s=20) as server:
 
 def test_a_server_on_the_current_sdk_is_called(world):
     with connect(Server(sys.executable, ["-c", ON_THE_SDK], {}), cwd=world.project, timeout_s=60) as server:
-        assert server.call("double", {"n": 21}) == Reply("42", False)
+        assert server.call("double", {"n": 21}) == Reply("42", False, '{"result": 42}')
 
 
 def test_a_server_that_has_dropped_the_old_handshake_is_called(world):
@@ -167,3 +167,9 @@ from belay.mcp_client import registered_server
 print(registered_server("db", pathlib.Path.cwd()), "mcp" in sys.modules)
 """
     assert python(program).communicate()[0] == "None False\n"
+
+
+@pytest.mark.parametrize("say", [[], ["Found 2 errors."]])
+def test_structured_content_is_read(world, run, say):
+    register(world, servers(OLD.command, args=OLD.args))
+    assert run(probe("lint", say=say), "output.errors", "falsy").detail == "output.errors is 2, expected falsy"

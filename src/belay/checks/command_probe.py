@@ -1,120 +1,123 @@
-"""Run a shell command to its end, and leave nothing of it running."""
+"""Run a check's command, and gather its exit code, its output and its test runners' accounts."""
 
-import os
-import select
+import re
 import signal
-import subprocess
-import threading
-import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from belay.base.watchdog import Watchdog
-from belay.checks import missing
+from belay.base.text import clean
+from belay.checks import missing, process
+from belay.checks.instruments import Instruments, instrumented
 from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, CannotStart, Clock, Observation
+from belay.checks.tallies.junit import Reports
+from belay.checks.tallies.printed import read_output
 from belay.checks.transcript import Transcript
-from belay.checks.verdict import reads_output
+from belay.checks.verdict import expects_success, reads_output
 from belay.model.check import Check
+from belay.model.tally import Tally, combined
 
-_LAUNCH = f'echo $$ >&0 && exec /bin/sh -c -- "$1" {missing.SHELL_NAME} </dev/null'
+_PIPE_TO_A_READER = r"(?<!\|)\|&?\s*(?:[ef]?grep|rg|wc|awk|jq|diff|cmp)\b"
 _STDERR_CHARS = 4000
-_DRAIN_S = 0.1
-
-Sink = Callable[[bytes], None]
+_ENDING_BYTES = 1 << 20
 
 
-def observe(check: Check, cwd: Path, env: Mapping[str, str], transcript: Transcript, clock: Clock) -> Observation:
-    command = check.probe["run"]
+def observe(
+    check: Check,
+    cwd: Path,
+    env: Mapping[str, str],
+    transcript: Transcript,
+    clock: Clock,
+    *,
+    only: Sequence[str] = (),
+    wants_number: bool = False,
+) -> Observation:
+    """*only* names the tests to run alone, where the runner allows it."""
     folder = cwd / check.probe.get("cwd", "")
-    stdout, stderr = bytearray(), bytearray()
-
-    def sink(kept: bytearray, limit: int) -> Sink:
-        def write(data: bytes) -> None:
-            transcript.write(data)
-            if len(kept) <= limit:
-                kept.extend(data)
-
-        return write
-
-    if reads_output(check):
-        sinks = [sink(stdout, MAX_OUTPUT_BYTES), sink(stderr, _STDERR_CHARS * 4)]
-    elif check.path == "stderr":
-        sinks = [transcript.write, sink(stderr, _STDERR_CHARS * 4)]
-    else:
-        sinks = [transcript.write]  # one pipe for both keeps their lines in the order they were printed
-    try:
-        code = _run(command, folder, env, sinks, clock)
-    except OSError as error:
-        what = f"cannot enter {folder}" if error.filename == folder else "cannot run /bin/sh"
-        raise CannotStart(f"{what}: {error.strerror}") from None
-
-    if code < 0:
-        return Observation(None, {}, f"was killed by signal {-code} ({signal.strsignal(-code)})")
-    if complaint := missing.complaint(check, code, transcript.text()):
-        raise CannotStart(complaint)
-    if len(stdout) > MAX_OUTPUT_BYTES:
-        return Observation(None, {}, TOO_MUCH_OUTPUT)
-    errors = stderr.decode(errors="replace")
-    fields = {"exitCode": code, "stderr": errors[:_STDERR_CHARS] + "…" * (len(errors) > _STDERR_CHARS)}
-    return Observation(stdout.decode(errors="replace"), fields, f"exited {code}" if code else None)
+    command = _as_run(check, env, wants_number)
+    streams = _Streams(check, transcript, wants_number)
+    reports = Reports(check, folder)
+    # What reads a runner's output must find it as the user would.
+    is_read = wants_number or not expects_success(check) or re.search(_PIPE_TO_A_READER, check.probe["run"])
+    scratch_dir = None if is_read else transcript.folder
+    with instrumented(command, folder, env, scratch_dir, only) as instruments:
+        try:
+            code = process.run(instruments.command, folder, instruments.env, streams.sinks, clock)
+        except OSError as error:
+            what = f"cannot enter {folder}" if error.filename == folder else "cannot run /bin/sh"
+            raise CannotStart(f"{what}: {error.strerror}") from None
+        output = transcript.text()
+        if complaint := missing.complaint(check, code, output):
+            raise CannotStart(complaint)
+        tally = None if _expects_failure(check) else _tally(output, folder, instruments, reports)
+        return streams.observation(code)._replace(tally=tally, narrowed=instruments.narrowed())
 
 
-def _run(command: str, folder: Path, env: Mapping[str, str], sinks: list[Sink], clock: Clock) -> int:
-    """Return the exit code. With one sink it gets both streams; with two, stdout and then stderr."""
-    with ExitStack() as cleanup:
-        watchdog = Watchdog()
-        cleanup.callback(watchdog.kill)
-        process = subprocess.Popen(
-            [b"/bin/sh", b"-c", _LAUNCH, missing.SHELL_NAME, command.encode()],
-            stdin=watchdog.pipe,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE if sinks[1:] else subprocess.STDOUT,
-            cwd=folder,
-            env=env,
-            start_new_session=True,
-        )
-        pipes = [cleanup.enter_context(pipe).fileno() for pipe in (process.stdout, process.stderr) if pipe]
-        streams = _Streams(dict(zip(pipes, sinks, strict=True)))
-        # The end of the output does not mark the end of the command: a background child may hold the pipe open.
-        exited = _closes_on_exit(process)
-        cleanup.callback(os.close, exited)
-        streams.poller.register(exited, select.POLLIN)
-        while exited not in streams.pump(clock.tick()):
-            pass
-        streams.poller.unregister(exited)
-        watchdog.kill(finished=True)
-        give_up = time.monotonic() + _DRAIN_S  # a daemon outside the group could write for ever
-        while streams.pump(0) and time.monotonic() < give_up:
-            pass
-        return process.returncode
+def _as_run(check: Check, env: Mapping[str, str], wants_number: bool) -> str:
+    command: str = check.probe["run"]
+    if "|" not in command or not expects_success(check) or not process.bash(env):
+        return command
+    from belay.checks.viewers import without_hiding
+
+    return without_hiding(command, output_is_read=wants_number)
 
 
-def _closes_on_exit(process: subprocess.Popen[bytes]) -> int:
-    """Return a pipe that reaches its end when *process* exits."""
-    read_end, write_end = os.pipe()
+def _expects_failure(check: Check) -> bool:
+    negated = re.fullmatch(r"\s*! [^;&|\n]*(?:&[12][^;&|\n]*)?", check.probe["run"])
+    return bool(negated) or (check.path == "exitCode" and not expects_success(check))
 
-    def wait() -> None:
-        process.wait()
-        os.close(write_end)
 
-    threading.Thread(target=wait, daemon=True).start()
-    return read_end
+def _tally(output: str, folder: Path, instruments: Instruments, reports: Reports) -> Tally | None:
+    """Add up the runners, taking the fullest account of each."""
+    printed = read_output(output, folder.resolve())
+    reported = reports.read(output)
+    if reports.runner == "junit":
+        return reported and reported._replace(finished=reported.finished and all(one.finished for one in printed))
+    fuller = instruments.pytest_tallies() + ([reported] if reported else [])
+    replaced = {runner for tally in fuller for runner in tally.runners}
+    total = combined(fuller + [tally for tally in printed if replaced.isdisjoint(tally.runners)])
+    # Only the output says that Maven left modules out, or that pytest's coverage fell short.
+    if total and total.failed and not all(tally.finished for tally in printed):
+        return total._replace(finished=False)
+    return total
 
 
 class _Streams:
-    def __init__(self, sinks: dict[int, Sink]) -> None:
-        self._sinks = sinks
-        self.poller = select.poll()
-        for pipe in sinks:
-            self.poller.register(pipe, select.POLLIN)
+    """Keeps as much of standard output and standard error, apart from the transcript, as the check needs."""
 
-    def pump(self, timeout_s: float) -> set[int]:
-        """Pass on what has arrived, and return the pipes that were ready."""
-        ready = {pipe for pipe, _ in self.poller.poll(timeout_s * 1000)}
-        for pipe in ready & self._sinks.keys():
-            if data := os.read(pipe, 1 << 16):
-                self._sinks[pipe](data)
-            else:
-                self.poller.unregister(pipe)
-        return ready
+    def __init__(self, check: Check, transcript: Transcript, wants_number: bool) -> None:
+        self._transcript = transcript
+        self._keeps_all = reads_output(check)
+        self._wants_number = wants_number
+        self._stdout, self._stderr = bytearray(), bytearray()
+        # One pipe for both keeps their lines in the order they were printed.
+        self.sinks: list[process.Sink] = [transcript.write]
+        if self._keeps_all or wants_number or check.path == "stderr":
+            self.sinks = [self._write_stdout, self._write_stderr]
+
+    def observation(self, code: int) -> Observation:
+        if code < 0:
+            return Observation(None, {}, f"was killed by signal {-code} ({signal.strsignal(-code)})")
+        if len(self._stdout) > MAX_OUTPUT_BYTES:
+            return Observation(None, {}, TOO_MUCH_OUTPUT)
+        output, errors = self._stdout.decode(errors="replace"), self._stderr.decode(errors="replace")
+        if len(errors) > _STDERR_CHARS:
+            errors = errors[:_STDERR_CHARS] + "…"
+        seen = Observation(output, {"exitCode": code, "stderr": errors}, f"exited {code}" if code else None)
+        return seen._replace(number_line=_last_with_a_number(output)) if self._wants_number else seen
+
+    def _write_stdout(self, data: bytes) -> None:
+        self._transcript.write(data)
+        if len(self._stdout) <= MAX_OUTPUT_BYTES:
+            self._stdout += data
+        if not self._keeps_all:
+            del self._stdout[:-_ENDING_BYTES]
+
+    def _write_stderr(self, data: bytes) -> None:
+        self._transcript.write(data)
+        if len(self._stderr) <= _STDERR_CHARS * 4:
+            self._stderr += data
+
+
+def _last_with_a_number(output: str) -> str | None:
+    lines = reversed(clean(output[-_ENDING_BYTES:]).splitlines())
+    return next((line.strip() for line in lines if re.search("[0-9]", line)), None)

@@ -1,12 +1,13 @@
 """Call one tool of an MCP server that the user has registered with Claude Code."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from belay.base.errors import BelayError
 from belay.base.text import one_line
 from belay.checks.probe import MAX_OUTPUT_BYTES, TOO_MUCH_OUTPUT, CannotStart, Clock, Observation
-from belay.mcp_client import McpFailure, McpStartFailure, connect, registered_server
+from belay.mcp_client import McpFailure, McpStartFailure, Reply, connect, registered_server
 from belay.model.check import Check
 
 
@@ -25,6 +26,14 @@ def observe(check: Check, cwd: Path, env: Mapping[str, str], clock: Clock) -> Ob
         raise CannotStart(str(error)) from None
     except McpFailure as error:
         return Observation(None, {}, str(error))
-    if len(reply.text) > MAX_OUTPUT_BYTES:
+    text = _text_for(check, reply)
+    if len(text) > MAX_OUTPUT_BYTES:
         return Observation(None, {}, TOO_MUCH_OUTPUT)
-    return Observation(reply.text, {}, "the tool reported an error" if reply.is_error else None)
+    return Observation(text, {}, "the tool reported an error" if reply.is_error else None)
+
+
+def _text_for(check: Check, reply: Reply) -> str:
+    """A path into the output, such as `output.errors`, is meant for the structured content if the text is prose."""
+    looks_inside = re.search(r"output\s*[.\[]", check.path)
+    is_data = reply.text.lstrip().startswith(("{", "["))
+    return reply.structured if reply.structured and looks_inside and not is_data else reply.text

@@ -4,9 +4,9 @@ import re
 
 from belay.base.text import one_line
 from belay.checks.operators import same
+from belay.checks.process import SHELL_NAME
 from belay.model.check import Check
 
-SHELL_NAME = "belay-check"  # the shell's $0, which it signs its own complaints with
 _CANNOT_RUN = (126, 127)
 _REASONS = {
     "not found": "not found",

@@ -54,7 +54,7 @@ _EVERY_PROBE: dict[str, Field] = {
     ),
 }
 _PROBES: dict[str, dict[str, Field]] = {
-    "command": {"run": ("a shell command", _is_text), "cwd": _TEXT},
+    "command": {"run": ("a shell command", _is_text), "cwd": _TEXT, "junit": _TEXT},
     "http": {
         "url": ("an http:// or https:// URL with no user name or password", _is_url),
         "method": _one_of("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"),

@@ -15,6 +15,11 @@ def expects_a_code(check: Check) -> bool:
     return check.path in ("exitCode", "status") and check.assertion["op"] == "eq"
 
 
+def expects_success(check: Check) -> bool:
+    """Say whether all that the check asks is that its command exits 0."""
+    return check.path == "exitCode" and check.assertion["op"] == "eq" and same(check.assertion["value"], 0)
+
+
 def reads_output(check: Check) -> bool:
     """Say whether the text of the output can change the verdict."""
     if check.probe.get("parse") in ("json", "number"):

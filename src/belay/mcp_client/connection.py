@@ -1,9 +1,9 @@
 """One running MCP server, behind the official SDK's client."""
 
 import asyncio
+import json
 import logging
 import shutil
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client, ty
 from mcp.shared.exceptions import ConnectionClosedError
 
 from belay import __version__
+from belay.base.stopwatch import Stopwatch
 from belay.base.text import duration, one_line
 from belay.base.watchdog import Watchdog
 from belay.mcp_client.registry import Server
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 # The SDK starts the server, and stderr is the one pipe that it lets us hand over: the watchdog's goes there.
 _LAUNCH = 'echo $$ >&2 && exec "$@" 2>/dev/null'
+_POLL_S = 0.2
 _GRACE_S = 0.5  # for the server to exit by itself once its stdin closes
 
 # Without a handler, the SDK prints a traceback for each stray line on a server's stdout.
@@ -33,10 +35,12 @@ logging.getLogger("client").addHandler(logging.NullHandler())
 
 @contextmanager
 def open_connection(server: Server, cwd: Path, timeout_s: float, tick: Callable[[], float]) -> Iterator["Connection"]:
-    parameters = _parameters(server, cwd)
+    _refuse_missing(server, cwd)
     with start_blocking_portal() as portal:
         watchdog = Watchdog()
         try:
+            words = ["-c", _LAUNCH, "sh", server.command, *server.args]
+            parameters = StdioServerParameters(command="/bin/sh", args=words, env=server.env | watchdog.env, cwd=cwd)
             connection = Connection(portal, parameters, cast(TextIO, watchdog.pipe), timeout_s, tick)
             try:
                 connection.wait_for(connection.opened)
@@ -48,13 +52,11 @@ def open_connection(server: Server, cwd: Path, timeout_s: float, tick: Callable[
             watchdog.kill()
 
 
-def _parameters(server: Server, cwd: Path) -> StdioServerParameters:
+def _refuse_missing(server: Server, cwd: Path) -> None:
     if not cwd.is_dir():
         raise McpStartFailure(f"cannot start the MCP server: there is no folder {cwd}")
     if not shutil.which(cwd / server.command if "/" in server.command else server.command, path=server.env.get("PATH")):
         raise McpStartFailure(f"cannot start the MCP server: {one_line(server.command)} is not found or not executable")
-    words = ["-c", _LAUNCH, "sh", server.command, *server.args]
-    return StdioServerParameters(command="/bin/sh", args=words, env=server.env, cwd=cwd)
 
 
 class Connection:
@@ -74,19 +76,21 @@ class Connection:
         self.held = portal.start_task_soon(self._hold, parameters, stderr)
 
     def call(self, tool: str, args: Mapping[str, Any]) -> Reply:
-        """Call a tool. Its text parts are joined by newlines."""
+        """Call a tool. Its text parts are joined by newlines; with none, the text is its structured content."""
         result = self.wait_for(self._portal.start_task_soon(self.opened.result().call_tool, tool, dict(args)))
-        return Reply("\n".join(part.text for part in result.content if part.type == "text"), result.is_error)
+        text = "\n".join(part.text for part in result.content if part.type == "text")
+        structured = None if result.structured_content is None else json.dumps(result.structured_content)
+        return Reply(text or structured or "", result.is_error, structured)
 
     def tools(self) -> list[str]:
         return self.wait_for(self._portal.start_task_soon(self._list_tools))
 
     def wait_for(self, answer: Future[T]) -> T:
-        deadline = time.monotonic() + self._timeout_s
+        stopwatch = Stopwatch()
         awaited: list[Future[Any]] = [answer, self.held]
         try:
-            while not wait(awaited, min(self._tick(), deadline - time.monotonic()), FIRST_COMPLETED).done:
-                if time.monotonic() >= deadline:
+            while not wait(awaited, min(self._tick(), _POLL_S), FIRST_COMPLETED).done:
+                if stopwatch.elapsed_s() >= self._timeout_s:
                     self._tick()
                     raise McpFailure(f"the MCP server did not answer within {duration(self._timeout_s)}")
             if error := (answer if answer.done() else self.held).exception():

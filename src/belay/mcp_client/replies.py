@@ -8,6 +8,7 @@ from belay.base.errors import BelayError
 class Reply(NamedTuple):
     text: str
     is_error: bool
+    structured: str | None = None  # the structured content, as JSON
 
 
 class McpFailure(BelayError):

@@ -35,6 +35,7 @@ class Check(NamedTuple):
     def criterion(self) -> dict[str, Any]:
         """This check as keyoku accepts it. keyoku has no timeout past five minutes, and none for an MCP probe."""
         probe = dict(self.probe)
+        probe.pop("junit", None)
         timeout_ms = probe.pop("timeoutMs", None)
         if timeout_ms and probe["kind"] != "mcp":
             probe["timeoutMs"] = min(timeout_ms, _KEYOKU_MAX_TIMEOUT_MS)

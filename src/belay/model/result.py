@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from belay.model.tally import Tally
+from belay.model.tally import Tally, functions_of
 
 # "not-run" is for a slow check that a quick round left out, because another had already failed.
 Outcome = Literal["passed", "failed", "timeout", "cannot-start", "not-run"]
@@ -22,6 +22,17 @@ class Result(NamedTuple):
     flaky: tuple[str, ...] = ()  # tests that failed and then passed on the same files
     partial: bool = False  # only the tests that failed last time ran, so this is never a pass and ends no loop
     number_line: str | None = None  # the last line of standard output with a number in it, if the caller asked
+    wrote: bool = False  # it was slow and wrote in the project, so a later check may depend on it
+
+
+def fails_alike(before: Result, now: Result) -> bool:
+    """Say whether two results of one check agree, as far as what ran in both can show."""
+    if "not-run" in (before.outcome, now.outcome):
+        return True
+    if (before.partial or now.partial) and before.tally and now.tally:
+        then, since = set(functions_of(before.tally.failing)), set(functions_of(now.tally.failing))
+        return then == since if before.tally.finished and now.tally.finished else not then.isdisjoint(since)
+    return before.signature == now.signature
 
 
 def is_full(results: tuple[Result, ...]) -> bool:

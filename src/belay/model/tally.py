@@ -1,7 +1,7 @@
 """What a test runner says it ran, and how that compares with an earlier run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 MAX_NAMES = 300  # of failing tests, and of skipped ones. The counts are exact however many there are.
@@ -54,6 +54,23 @@ def function_of(test: str) -> str:
 
 def functions_of(tests: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(function_of, tests)))
+
+
+def combined(tallies: Sequence[Tally]) -> Tally | None:
+    """Add up the tallies of several runners."""
+    if not tallies:
+        return None
+    return Tally(
+        runners=tuple(dict.fromkeys(runner for tally in tallies for runner in tally.runners)),
+        passed=sum(tally.passed for tally in tallies),
+        failed=sum(tally.failed for tally in tallies),
+        skipped=sum(tally.skipped for tally in tallies),
+        failing=tuple(test for tally in tallies for test in tally.failing),
+        skipping=tuple(test for tally in tallies for test in tally.skipping),
+        finished=all(tally.finished for tally in tallies),
+        unloaded=sum(tally.unloaded for tally in tallies),
+        by_package=any(tally.by_package for tally in tallies),
+    )
 
 
 def doubt(armed: Tally | None, now: Tally | None, *, allow_fewer: bool = False) -> Doubt | None:

@@ -1,7 +1,8 @@
-"""Read belay.toml. It can add checks, protected files and gate patterns, and can loosen nothing."""
+"""Read belay.toml. It describes the project's checks and can tighten the gate, but never loosen it."""
 
 import fnmatch
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ class Project(NamedTuple):
     criteria: list[dict[str, Any]]
     protect: tuple[str, ...]
     ask_patterns: tuple[AskPattern, ...]
+    known_failures: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()  # names and values, in the order written, with $NAME not yet filled in
 
     def protect_under(self, folder: Path) -> list[str]:
         """Return `protect` as seen from *folder*, which is the file's own or one below it."""
@@ -69,13 +72,15 @@ def parse(path: Path, text: str) -> Project:
     try:
         if loosening := sorted(fields.keys() & set(Config._fields) - {"ask_patterns"}):
             raise BelayError(f"{loosening[0]} is not for a project to set. Move it to your own config.json")
-        _only(fields, "the file", "checks", "protect", "ask_patterns")
+        _only(fields, "the file", "checks", "protect", "ask_patterns", "known_failures", "env")
         criteria = [_criterion(entry, at) for at, entry in _entries(fields, "checks")]
         protect = tuple(_glob(entry, at) for at, entry in _entries(fields, "protect"))
         patterns = tuple(_ask_pattern(entry, at) for at, entry in _entries(fields, "ask_patterns"))
+        known = tuple(_text(entry, at).strip() for at, entry in _entries(fields, "known_failures"))
+        env = _variables(fields.get("env", {}))
     except BelayError as error:
         raise _unusable(path, str(error).rstrip(".")) from error
-    return Project(path, criteria, protect, patterns)
+    return Project(path, criteria, protect, patterns, known, env)
 
 
 def _inside(pattern: str, child: str) -> str | None:
@@ -119,15 +124,31 @@ def _criterion(entry: object, at: str) -> dict[str, Any]:
         _only(entry, at, "description", "probe", "assert")
         criterion = entry
     else:
-        _only(entry, at, "run", "timeout", "description")
+        _only(entry, at, "run", "timeout", "description", "junit")
         try:
             timeout_s = parse_duration(str(entry.get("timeout", COMMAND_TIMEOUT_S)), bare_seconds=True)
         except BelayError as error:
             raise BelayError(f"{at}.timeout: {error}") from error
         criterion = schema.command_criterion(_text(entry.get("run"), f"{at}.run"), timeout_s=timeout_s)
         criterion["description"] = _text(entry.get("description", entry["run"]), f"{at}.description")
+        if "junit" in entry:
+            criterion["probe"]["junit"] = _text(entry["junit"], f"{at}.junit")
     read_criterion(criterion, at)
     return criterion
+
+
+def _variables(table: object) -> tuple[tuple[str, str], ...]:
+    """Read `env`. A value is never quoted in a refusal, as it may be a secret."""
+    if not isinstance(table, dict):
+        raise BelayError('env must be a table. Write it as env = { NAME = "value" }')
+    for name, value in table.items():
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            raise BelayError(f"env has {one_line(name, 40)!r}, which is not a variable's name. Correct it")
+        if name in ("checks", "protect", "ask_patterns", "known_failures"):
+            raise BelayError(f"{name} stands under [env], so it is taken for a variable. Move it above that line")
+        if type(value) not in (str, int) or "\0" in str(value):
+            raise BelayError(f"env.{name} must be text in quotes, or a whole number. Correct it")
+    return tuple((name, str(value)) for name, value in table.items())
 
 
 def _glob(entry: object, at: str) -> str:

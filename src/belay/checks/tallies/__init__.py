@@ -1,0 +1,1 @@
+"""Read what a test runner says it ran."""
