@@ -17,8 +17,8 @@ _SPAN = 2000  # how far a call's arguments are read
 _LITERAL = r"""(?s)'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`[^`]*+`?"""
 _COMMENT = r"#[^\n]*|(?<!\S)//[^\n]*"
 _KINDS = {
-    "run": """run call check_call check_output Popen getoutput getstatusoutput system popen exec execSync execFile
-        execFileSync spawn spawnSync execa execaSync execvp shell_exec passthru create_subprocess_shell""",
+    "run": """run call check_call check_output Popen getoutput getstatusoutput system popen exec execute execSync
+        execFile execFileSync spawn spawnSync execa execaSync execvp shell_exec passthru create_subprocess_shell""",
     "delete tree": "rmtree rmSync rm rm_rf rm_r rmdirSync removeSync",
     "delete": "remove unlink unlinkSync",
     "write": "open write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync connect truncate",
@@ -36,6 +36,7 @@ _IMPORTED = r"(?:from subprocess import |(?:import|const) ?\{)([^;}\n]{1,200})"
 _RENAMED = r"\b(?:run|call|check_call|check_output|system|Popen|execSync|spawnSync)(?: as |: ?)(\w+)"
 _DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "prisma", "sqlalchemy", "knex", "mongo", "neon")
 _SQL_START = re.compile(r"""(?i)['"`]+\s*(?:drop|truncate|delete|update|alter)\s""")
+_COMMAND_KEYWORD = re.compile(r"\s*\{?\s*(?:args|command|cmd)\s*[:=]\s*")
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 
@@ -111,7 +112,7 @@ class _Snippet:
             if "boto3" in self.code and "endpoint_url" not in self.code and "moto" not in self.code:
                 yield ["aws", "api", name]
         elif kind == "run":
-            if name not in ("run", "call", "exec") or self._starts_processes(owner):
+            if name not in ("run", "call", "exec", "execute") or self._starts_processes(owner):
                 yield from self._process(spans)
         elif kind == "send":
             method = re.search(r"""(?i)method["']?\s*[:=]\s*["'](\w+)""", whole)
@@ -142,7 +143,9 @@ class _Snippet:
 
     def _process(self, spans: list[tuple[int, int]]) -> Iterator[str | list[str]]:
         start, end = spans[0]
-        first = self._resolved((start + 5 * self.code.startswith("args=", start), end))
+        if keyword := _COMMAND_KEYWORD.match(self.code, start):
+            start = keyword.end()
+        first = self._resolved((start, end))
         if self.masked[slice(*first)].lstrip().startswith(("[", "(")):
             start = first[0] + len(self.masked[slice(*first)]) - len(self.masked[slice(*first)].lstrip())
             yield [self._text(span) for span in self._arguments(start + 1)]

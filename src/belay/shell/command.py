@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -37,13 +38,7 @@ class Command(NamedTuple):
     @property
     def program(self) -> str:
         """The name without folder or version: `npx vercel@latest`, `python3.12` and `mkfs.ext4` lose their tails."""
-        folder, _, name = "".join(self.argv[:1]).rpartition("/")
-        name = re.split("[@=]", name)[0]
-        if name == "cli" and folder.startswith("@"):  # as in `npx @railway/cli`
-            return folder[1:]
-        if name.startswith(("python", "pypy", "mkfs.", "newfs_")):
-            return name.partition(".")[0].partition("_")[0].rstrip("0123456789")
-        return _SPELLINGS.get(name) or name.removesuffix(".exe")
+        return _program_in(self.argv[0][-300:]) if self.argv else ""
 
     @property
     def args(self) -> list[str]:
@@ -63,8 +58,9 @@ class Command(NamedTuple):
 
     def has(self, flags: str) -> bool:
         """Tell whether one of *flags* is given and not set to false. `-f` is also found in `-xdf`."""
-        wanted = flags.split()
-        letters = {flag[1] for flag in wanted if len(flag) == 2}
+        if not flags:
+            return False
+        wanted, letters = _spellings_of(flags)
         for arg, following in pairwise([*self.args, ""]):
             if arg == "--":
                 break
@@ -128,8 +124,26 @@ class Options(NamedTuple):
         return bool(self.values(names))
 
 
+@lru_cache(maxsize=512)
+def _program_in(word: str) -> str:
+    folder, _, name = word.rpartition("/")
+    name = re.split("[@=]", name)[0]
+    if name == "cli" and folder.startswith("@"):  # as in `npx @railway/cli`
+        return folder[1:]
+    if name.startswith(("python", "pypy", "mkfs.", "newfs_")):
+        return name.partition(".")[0].partition("_")[0].rstrip("0123456789")
+    return _SPELLINGS.get(name) or name.removesuffix(".exe")
+
+
 def is_one_of(word: str, names: list[str]) -> bool:
     return word in names or any("*" in name and fnmatchcase(word, name) for name in names)
+
+
+@lru_cache(maxsize=512)
+def _spellings_of(flags: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Return *flags* as a set, and the letters of the short ones."""
+    wanted = frozenset(flags.split())
+    return wanted, frozenset(flag[1] for flag in wanted if len(flag) == 2)
 
 
 def _may_take_value(arg: str) -> bool:

@@ -76,8 +76,17 @@ def judge_by_words(command: Command) -> Iterator[Finding]:
     if command.scope.machine == "remote":
         if remote.changes_remote_machine(command):
             yield Finding(finding.REMOTE, "may change something on another machine")
-    elif not knows(command.program) and verbs.ships_or_destroys(command):
-        yield Finding(finding.INFRA, "seems to deploy, publish or delete something")
+    elif _has_risky_verb(command):
+        yield Finding(finding.INFRA, "seems to deploy, send or delete something")
+
+
+def _has_risky_verb(command: Command) -> bool:
+    if not knows(command.program):
+        return verbs.ships_or_destroys(command)
+    if command.program in files.BY_PROGRAM:
+        return False
+    own_rules = [rule for _, rule in _by_program()[command.program]]
+    return verbs.plainly_acts(command) and not any(rule.covers(command) for rule in own_rules)
 
 
 def _only_pretends(command: Command) -> bool:

@@ -74,7 +74,7 @@ def _destroys_locally(command: Command) -> bool:
 
 
 def _drops_local_database(command: Command) -> bool:
-    drops = command.program == "dropdb" or mentions("--clean -c --drop drop")(command)
+    drops = command.program.startswith("drop") or mentions("--clean -c --drop drop")(command)
     return drops and not _is_remote(command) and not _is_for_tests(command) and not is_throwaway(command.argv[-1])
 
 
@@ -155,7 +155,7 @@ RULES = [
         passes=["psql -c 'drop database shop_test'", "psql shop -c 'delete from orders where id = 7; drop index a'"],
     ),
     Rule(
-        "dropdb pg_restore mongorestore mysqladmin",
+        "dropdb dropuser pg_restore mongorestore mysqladmin",
         "",
         _LOCAL_LOSS,
         when=_drops_local_database,
@@ -179,7 +179,7 @@ RULES = [
     ),
     Rule(
         "docker podman nerdctl docker-compose podman-compose",
-        "down, compose down, system prune",
+        "down|rm, compose down|rm, container rm, system prune",
         "deletes volumes and the data in them",
         needs="-v --volumes",
         asks=["docker compose down -v", "docker system prune -af --volumes"],

@@ -212,6 +212,13 @@ DISCARDS = [
     ),
     Rule(
         "git",
+        "delete-branch|delete-tag|obliterate|unpublish",
+        "deletes branches, tags or history, also on the remote",
+        asks=["git delete-branch wip"],
+        passes=["git delete-merged-branches"],
+    ),
+    Rule(
+        "git",
         "update-ref",
         "deletes a branch that may not be merged",
         needs="-d",

@@ -49,11 +49,11 @@ def _changes_through_windows_shell(command: Command) -> bool:
 
 CHANGES = [
     Rule(
-        "pkill killall",
+        "pkill killall taskkill",
         "",
         "kills every process of that kind, yours too",
         when=_kills_by_shared_name,
-        asks=["pkill node", "killall -9 python3", "pkill -f chrome", "pkill -u dev"],
+        asks=["pkill node", "killall -9 python3", "pkill -f chrome", "pkill -u dev", "taskkill /IM node.exe"],
         passes=["pkill -f 'node server.js'", "pkill vite", "pkill -P 12 node"],
     ),
     Rule(
@@ -81,7 +81,7 @@ CHANGES = [
         passes=["tmux -L test kill-server", "tmux kill-session -t test"],
     ),
     Rule(
-        "crontab",
+        "crontab scrontab",
         "",
         "removes or replaces your scheduled jobs",
         when=_replaces_crontab,
@@ -102,7 +102,7 @@ CHANGES = [
         "",
         "overwrites your dotfiles",
         unless="-n",
-        when=mentions("apply --apply -a update switch checkout reset --adopt -f --force", but="diff status"),
+        when=mentions("apply --apply -a update switch checkout reset --adopt -f --force", but="diff status list"),
         asks=["chezmoi init --apply", "home-manager switch"],
         passes=["chezmoi diff", "chezmoi apply -n"],
     ),
@@ -121,7 +121,7 @@ EXPOSURES = [
         "cloudflared lt localtunnel ssh",
         "",
         "opens this machine to the internet",
-        when=lambda command: command.has("--url --port") or "-R" in command.args[:3],
+        when=lambda command: "-R" in command.args[:3] if command.program == "ssh" else command.has("--url --port"),
         asks=[
             "cloudflared tunnel --url localhost:8000",
             "npx localtunnel --port 80",

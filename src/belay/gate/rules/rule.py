@@ -27,8 +27,12 @@ class Rule(NamedTuple):
     unless: str = ""
     when: Callable[[Command], bool] | None = None
 
+    def covers(self, command: Command) -> bool:
+        """Tell whether this rule has a say about the subcommand, whatever its flags are."""
+        return not self.verbs or command.after(self.verbs) is not None
+
     def matches(self, command: Command) -> bool:
-        if self.verbs and (command.after(self.verbs) is None or command.args[-1] == "-h"):
+        if not self.covers(command) or (self.verbs and command.args[-1] == "-h"):
             return False
         if (self.needs and not command.has(self.needs)) or command.has(self.unless):
             return False

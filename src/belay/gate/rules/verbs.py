@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from itertools import takewhile
 
 from belay.gate.rules.rule import leaves_machine
@@ -12,31 +13,42 @@ from belay.tasks.runners import is_runner
 _LISTS = "list ls describe show get status view info list-* get-* show-* describe-*"
 # Verbs that only read, and groups of commands that concern this machine alone.
 _HARMLESS = f"""{_LISTS} read access logs tail download pull what-if validate check lint test plan diff preview help
-    search inspect open init new generate gen config configure auth login account context profile kubeconfig components
-    plugin plugins extension extensions completion telemetry emulator emulators local dev migration migrations"""
+    whoami search inspect open init new generate gen config configure auth login account context profile kubeconfig
+    components plugin plugins extension extensions completion telemetry emulator emulators local dev migration
+    migrations"""
 _SHIPS = "deploy redeploy undeploy publish unpublish push upload"
 # These change a service wherever they stand.
 _CHANGES = f"""{_SHIPS} up down destroy delete del remove rm purge terminate teardown rollback promote apply provision
-    launch reset scale restart reboot submit put write post send setenv delete-* upload-* remove-*"""
+    launch reset scale restart reboot submit put write post send setenv delete-* *-delete upload-* remove-*"""
 # These do so only after a noun: `supabase start` and `wrangler update` act on this machine.
 _CHANGES_NOUN = """create add set unset update edit patch replace import restore start stop cancel enable disable call
     invoke trigger resize extend swap snapshot upgrade suspend resume pause undelete move migrate clone copy failover
     rebuild poweroff power-* shutdown drain revoke rotate rename release attach detach assign transfer clear empty drop
     bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-* disable-* distribute
     action"""
-# In a tool that has no rule, these destroy wherever they stand.
-_DESTROYS = """destroy terminate teardown purge wipe nuke erase obliterate expunge forget truncate drop delete*
-    decommission"""
-# These do so only beside the name of a thing that is kept somewhere.
-_REMOVES = "remove rm del clear flush empty prune reset revoke"
+# In a tool that has no rule, these reach other people or destroy something, wherever they stand.
+_SENDS = f"{_SHIPS} send share post pub land submit tweet toot broadcast transfer withdraw"
+_DESTROYS = """destroy terminate teardown purge wipe nuke erase obliterate expunge forget truncate drop *delete*
+    decommission undefine deregister"""
+# These destroy only beside the name of a thing that is kept somewhere.
+_REMOVES = "remove rm del clear flush empty prune reset revoke unregister"
+_ACTING_FLAG = r"""(?x) --(?: publish | push | deploy | upload(?:-file)? | put(?:-file)? | post | send | erase | wipe
+    | destroy | (?:delete|drop|purge|wipe|send)-\w+ ) (?:=true)?"""
+_ACTING_NAME = r"(?:^|-)(?:deploy|publish|upload(?:er)?|destroy|delete|purge|wipe|empty)(?:-|$)|send$|coveralls|codecov"
 # What follows one of these is a name.
 TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
 _RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
     instance machine org pipeline project queue secret server service site stack topic vm volume workspace node index
-    indices indexes collection table record snapshot backup archive repo repository user account key stream namespace
-    object zone message branch release data all"""
+    indices indexes collection table record snapshot backup archive repo user account key stream namespace
+    object zone message branch release data all team member role token
+    certificate disk pool partition filesystem subvolume history password vault"""
 # Things that a tool keeps for itself on this machine, and can make again.
-_EXPENDABLE = "cache caches cookies console errors tmp temp build artifacts toolchain venv env simulator simctl alias"
+_EXPENDABLE = (
+    "cache caches cookies console errors tmp temp build artifacts toolchain venv env simulator simctl alias rule tag"
+)
+# After one of these words, no other is a verb that matters.
+_OPENERS = frozenset(f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split())
+_LOCAL_MACHINES = "multipass limactl lxc incus"  # what they push or transfer stays on this machine
 _FOLDERS = ". src lib tests scripts bin"
 # Programs whose first words are files or text, and those for which `push` or `deploy` stays on this machine.
 _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep fgrep rg ag ack fd find ls tree cat bat
@@ -44,9 +56,8 @@ _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep f
     whereis man tldr id groups getent passwd useradd adduser usermod userdel groupadd chgrp getfacl su workon virtualenv
     createdb createuser kubens kubectx pgrep jq seq yes export declare pytest mypy pyright ruff black isort flake8
     pylint eslint prettier jest vitest mocha rspec phpunit bats shellcheck shfmt yamllint hadolint tflint ansible-lint
-    kustomize kubeconform go brew apt apt-get dnf yum apk systemctl service journalctl pm2 tmux screen adb yalc quilt
-    stg arduino-cli hardhat truffle drizzle-kit kind k3d minikube multipass limactl lxc incus awslocal cdklocal tflocal
-    samlocal"""
+    kustomize kubeconform go brew apt apt-get dnf yum apk systemctl service journalctl pm2 tmux screen adb act yalc
+    quilt stg arduino-cli hardhat truffle drizzle-kit kind k3d minikube awslocal cdklocal tflocal samlocal"""
 _TEXT_PROGRAMS = """echo printf print log step msg info warn error die say fail ok success grep egrep fgrep rg ag ack fd
     find ls tree cat bat less head tail wc du stat file diff cmp sort mkdir zip which type whereis man tldr pgrep pidof
     jq seq yes export declare pytest tox nox xargs brew apt apt-get apt-cache dnf yum apk pacman dpkg rpm systemctl
@@ -73,16 +84,33 @@ def changes_service(command: Command) -> bool:
 
 def ships_or_destroys(command: Command) -> bool:
     """For a program that no rule knows, whose words may be anything. Only the plainest verbs count."""
-    words = _words(command)[:4]
-    harmless = f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split()
-    if command.program in harmless or not _is_client(command):  # as the `test` of `bun test upload`
+    if command.program in _OPENERS or not _is_client(command):  # as the `test` of `bun test upload`
         return False
-    if command.has("--publish --push --deploy") and not {"never", "false"}.intersection(command.args):
-        return True
+    if any(re.fullmatch(_ACTING_FLAG, arg[:100]) for arg in command.args) and not {"never", "false"}.intersection(
+        command.args
+    ):
+        return leaves_machine(command)
+    words = _words(command)[:4]
+    if re.search(_ACTING_NAME, command.program) and _OPENERS.isdisjoint(words):
+        return not command.has("--version -V -h") and leaves_machine(command)
+    sends = [] if command.program in _LOCAL_MACHINES.split() else _SENDS.split()
+    return _has_verb(command, lambda word: word in sends or _destroys(word, words))
+
+
+def plainly_acts(command: Command) -> bool:
+    """For a program that has rules, but none for this subcommand, as in `vagrant destroy`."""
+    verbs = [*_DESTROYS.split(), "unpublish"]
+    if command.subcommand[:1] != ["publish"]:  # `dotnet publish` builds, and `pulumi policy publish` does not
+        verbs.append("publish")
+    return _has_verb(command, lambda word: is_one_of(word, verbs)) and _is_client(command)
+
+
+def _has_verb(command: Command, is_wanted: Callable[[str], bool]) -> bool:
+    words = _words(command)[:4]
     for at, word in enumerate(words):
-        if word in harmless or not word.replace("-", "").isalpha():
+        if word in _OPENERS or not word.replace("-", "").isalpha():
             return False
-        if word in _SHIPS.split() or _destroys(word, words):
+        if is_wanted(word):
             return not _lists_files(command, word) and _acts(command, words[at + 1 :])
     return False
 
@@ -90,13 +118,16 @@ def ships_or_destroys(command: Command) -> bool:
 def _destroys(verb: str, words: list[str]) -> bool:
     if not set(words).isdisjoint(_EXPENDABLE.split()):
         return False
-    first, *rest = verb.split("-")  # as in `delete-bucket`
-    return is_one_of(first, _DESTROYS.split()) or (first in _REMOVES.split() and _names_resource([*words, *rest]))
+    first, *rest = re.sub(r"^(del|rm)(?=[a-z])", r"\1-", verb).split("-")  # as in `remove-bucket` and `delsnapshot`
+    if any(is_one_of(part, _DESTROYS.split()) for part in verb.split("-")):
+        return True
+    return first in _REMOVES.split() and _names_resource([*words, *rest])
 
 
 def _words(command: Command) -> list[str]:
     """Some tools join a noun and its verb with a colon."""
-    return [part for word in command.subcommand for part in word[:100].split(":")]
+    words = [part for word in command.subcommand for part in word[:100].split(":")]
+    return [word.replace("_", "-") if re.match(r"(?:upload|delete|remove)_", word) else word for word in words]
 
 
 def _acts(command: Command, rest: list[str]) -> bool:
