@@ -127,10 +127,8 @@ def _for_this_machine(step: ci.Step, root: Path) -> str:
     code = step.code
     program, space, arguments = code.partition(" ")
     if program in _PYTHON_PROGRAMS:  # CI installs these globally
-        prefix = conventions.python_prefix(root / step.folder)
-        if not prefix and program == "python":
-            program = "python3"
-        code = prefix + program + space + arguments
+        started = conventions.python_tool(root / step.folder, program)
+        code = ("python3" if started == "python" else started) + space + arguments
     elif program == "dotnet":
         code = re.sub(r" --no-(build|restore)\b", "", code)
     if "ruff check" in code:

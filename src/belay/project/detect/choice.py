@@ -112,10 +112,17 @@ def _main_kind(candidate: Candidate) -> Kind:
     return min((role.kind for role in candidate.reading.roles), key=_KIND_ORDER.index)
 
 
-def _preference(candidate: Candidate) -> tuple[bool, bool, int, int]:
-    """Sort the better candidate first. Of CI's many variants, the plainest is the likeliest to run anywhere."""
-    plainness = len(candidate.command.split()) if candidate.origin == "ci" else 0
-    return candidate.reading.partial, bool(candidate.folder), _ORIGIN_ORDER.index(candidate.origin), plainness
+def _preference(candidate: Candidate) -> tuple[int, ...]:
+    """Return a key that sorts the better candidate first."""
+    return (
+        candidate.reading.partial,
+        bool(candidate.folder),
+        candidate.origin == "custom",
+        candidate.reading.unit_only,
+        _ORIGIN_ORDER.index(candidate.origin),
+        # Of CI's many variants, the plainest is the likeliest to run anywhere.
+        len(candidate.command.split()) if candidate.origin == "ci" else 0,
+    )
 
 
 def _in_running_order(chosen: list[Candidate]) -> list[Check]:

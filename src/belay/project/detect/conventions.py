@@ -12,7 +12,6 @@ from belay.tasks.listing import Task, tasks_in
 
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _RUN_BINARY = {"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bun run"}
-_PYTHON_TESTS = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py", "src/**/test_*.py")
 _PYTHON_MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
 
 
@@ -72,21 +71,56 @@ def _locked_by(folder: Path, managers: dict[str, str]) -> str | None:
 
 
 def _python(folder: Path) -> Iterator[str]:
-    prefix = python_prefix(folder)
     uses_pytest = _configures(folder, "pytest") or has(folder, "conftest.py")
     if has(folder, "manage.py") and not uses_pytest:
+        prefix = python_prefix(folder)
         python = f"{prefix}python" if prefix else "python3"
         yield f"{python} manage.py test"
-    elif uses_pytest or has(folder, *_PYTHON_TESTS):
-        yield f"{prefix}pytest -q"
+    elif uses_pytest or _has_python_tests(folder):
+        yield f"{python_tool(folder, 'pytest')} -q"
     if _configures(folder, "ruff"):
-        yield f"{prefix}ruff check{against_ruffs_fixes(folder)}"
+        yield f"{python_tool(folder, 'ruff')} check{against_ruffs_fixes(folder)}"
     elif _configures(folder, "flake8"):
-        yield f"{prefix}flake8"
+        yield python_tool(folder, "flake8")
     if _configures(folder, "mypy"):
-        yield f"{prefix}mypy{_mypy_target(folder)}"
+        yield python_tool(folder, "mypy") + _mypy_target(folder)
     elif _configures(folder, "pyright"):
-        yield f"{prefix}pyright"
+        yield python_tool(folder, "pyright")
+
+
+def python_tool(folder: Path, tool: str) -> str:
+    """Return the command that starts *tool* in the project's environment."""
+    prefix = python_prefix(folder)
+    if prefix == "uv run ":
+        return f"uv run {_uv_option_for(folder, tool)}{tool}"
+    return prefix + tool
+
+
+def _uv_option_for(folder: Path, tool: str) -> str:
+    """Return the option that has uv install *tool*, if the project lists it where uv does not look by default."""
+    manifest = toml_table(folder / "pyproject.toml")
+    groups = jsonish.table(manifest.get("dependency-groups"))
+    extras = jsonish.table(jsonish.table(manifest.get("project")).get("optional-dependencies"))
+    is_default = "default-groups" in text(folder / "pyproject.toml") or "include-group" in str(groups.get("dev"))
+    if is_default or _lists(str(groups.get("dev")), tool):
+        return ""
+    for option, lists in (("--group", groups), ("--extra", extras)):
+        for name, requirements in lists.items():
+            if _lists(str(requirements), tool):
+                return f"{option} {shlex.quote(name)} "
+    return ""
+
+
+def _lists(requirements: str, tool: str) -> bool:
+    return bool(re.search(rf"""(?m)(?:^|["']){tool}(?:$|["'\[<>=~ ;])""", requirements))
+
+
+def _has_python_tests(folder: Path) -> bool:
+    """Tell whether there are tests for pytest. In a project of another language, deep ones are some library's."""
+    if has(folder, "test_*.py", "test*/test_*.py", "test*/*_test.py"):
+        return True
+    is_python = has(folder, "pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt")
+    return is_python and has(folder, "test*/**/test_*.py", "*/tests/test_*.py", "src/**/test_*.py")
 
 
 def _python_settings(folder: Path, *more: str) -> str:
@@ -94,13 +128,19 @@ def _python_settings(folder: Path, *more: str) -> str:
 
 
 def _configures(folder: Path, tool: str) -> bool:
-    """Tell whether the project has settings for *tool*, and does not leave it out of its locked environment."""
-    locked = text(folder / "uv.lock") + text(folder / "poetry.lock")
-    if locked and f'name = "{tool}"' not in locked:
+    """Tell whether the project has settings for *tool*, and has it in its environment."""
+    if _is_left_to_pre_commit(folder, tool):
         return False
     if re.search(rf"(?m)^\[(?:tool[.:])?{tool}\b", _python_settings(folder)):
         return True
     return has(folder, f"{tool}.ini", f"{tool}.toml", f".{tool}", f".{tool}.*", f"{tool}config.json")
+
+
+def _is_left_to_pre_commit(folder: Path, tool: str) -> bool:
+    if tool == "pytest" or tool not in text(folder / ".pre-commit-config.yaml"):
+        return False
+    lists = [*folder.glob("*requirements*.txt"), *folder.glob("requirements/*.txt"), folder / "pyproject.toml"]
+    return not any(_lists(text(path), tool) for path in lists)
 
 
 def against_ruffs_fixes(folder: Path) -> str:

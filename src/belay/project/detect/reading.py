@@ -64,6 +64,7 @@ class Reading(NamedTuple):
     roles: frozenset[Role] = frozenset()
     objection: str = ""  # why a loop cannot use it
     partial: bool = False  # it covers a part of the project, or one special build
+    unit_only: bool = False  # its name says that there may be other tests
 
     @property
     def is_check(self) -> bool:
@@ -74,6 +75,8 @@ class Reading(NamedTuple):
 def read(line: str, root: Path) -> Reading:
     """Follow *line* through the project's scripts and tasks to the tools that it runs."""
     traced = trace(line, root, env={})
+    if traced.commands and _installs(traced.commands[0]):
+        return Reading()
     calls = [call for call in map(tools.recognise, traced.commands) if call]
     task = _named_task(traced.commands, traced.recipes)
     roles = _roles(calls, task)
@@ -88,7 +91,13 @@ def read(line: str, root: Path) -> Reading:
         return Reading()
     objection = _objection(calls, traced.commands) or _gate_objection(line, root)
     partial = runs_browser or _is_partial(calls, traced.commands, task)
-    return Reading(roles, objection, partial)
+    unit_only = task is not None and "unit" in task.name
+    return Reading(roles, objection, partial, unit_only)
+
+
+def _installs(command: Command) -> bool:
+    """Tell whether *command* installs the dependencies, which may run a build but is no check."""
+    return command.program in _RUNNER_LANGUAGES and command.subcommand[:1] in ([], ["install"], ["i"], ["ci"])
 
 
 def _named_task(commands: list[Command], recipes: list[Recipe]) -> Recipe | None:
