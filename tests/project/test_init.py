@@ -144,12 +144,13 @@ def test_what_ci_runs_comes_first(world, files, commands):
         ("uvx tox -e py", "environments of its own"),
         ("npx playwright test", "in a browser"),
         ("docker compose run app pytest", "containers"),
+        ("./Build.ps1", "PowerShell"),
         ("make ship", "the gate would stop it"),
     ],
 )
 def test_what_a_loop_cannot_use_is_left_out_with_the_reason(world, step, why):
     files = {WORKFLOW: workflow(step), "Makefile": "ship:\n\tpytest\n\tgit push\n", "pytest.ini": ""}
-    checks, left_out = choose(world, files)
+    checks, left_out = choose(world, files | {"Build.ps1": "dotnet test\n"})
     [reason] = left_out.values()
     assert (checks, why in reason) == (["pytest -q"], True)
 

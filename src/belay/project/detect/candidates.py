@@ -113,6 +113,8 @@ def _objection_outside_ci(step: ci.Step, root: Path) -> str:
     program = step.code.partition(" ")[0]
     if program == "ctest":
         return "it needs CI's build folder"
+    if program.endswith(".ps1") or program in ("pwsh", "powershell"):
+        return "it needs PowerShell"
     if program in _LIBRARY_PROGRAMS:
         return "it needs a program that CI installs for itself"
     if program in ("pnpm", "yarn") and program != conventions.package_manager(root / step.folder):
