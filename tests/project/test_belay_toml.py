@@ -31,6 +31,11 @@ def test_the_nearest_file_in_the_repository_is_read(world):
         ("protect = ['!tests']", r"protect\[0\]"),
         ("ask_patterns = ['(']", "not a regular expression"),
         ("\nchecks = [a]", "line 2"),
+        ("env = ['A=1']", "env must be a table"),
+        ("env = {'A B' = '1'}", "not a variable's name"),
+        ("env = {CI = true}", "env.CI must be text"),
+        ("[env]\nchecks = ['a']", "Move it above"),
+        ("known_failures = [3]", r"known_failures\[0\]"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(world, text, said):
