@@ -17,6 +17,13 @@ GROWING = {
     "list of commands": (100_000, lambda size: fill("git add src/a.py\n", size)),
     "paths to delete": (100_000, lambda size: "rm -rf " + " ".join(f"a/{n:07}" for n in range(size // 10))),
 }
+SCRIPTS = {
+    "package.json": '{"scripts": {"test": "npm run lint && vitest run", "lint": "eslint . && tsc --noEmit"}}',
+    "Makefile": "OUT = build\n" + "".join(f"t{n}:\n\tcc -o $(OUT)/{n} {n}.c\n" for n in range(100)) + "test: t1 t2\n",
+    "ci.sh": "set -eu\n" + 'if [ -d "$HOME/a" ]; then pytest -q tests/a | tee a.log; fi\n' * 10,
+    "tool.py": "import subprocess\n" + "def step(name):\n    subprocess.run(['ruff', 'check', name])\n" * 10,
+}
+READING = ["npm test", "make test", "sh ci.sh", "python tool.py"]
 BEFORE = "import belay.base.config; print('done')"
 FIRST_CALL = """
 from belay.gate.judge import Place, judge_call
@@ -50,6 +57,14 @@ def growth(name):
     return name, f"{size:,}", *times_ms(judge, [make(size // 10), make(size)], 3)
 
 
+def scripts():
+    with scratch_world() as world:
+        for name, text in SCRIPTS.items():
+            world.write(name, text)
+        place = Place(str(world.project), str(world.project), env=world.env)
+        return list(zip(READING, times_ms(lambda text: judge_command(text, place), READING, 25), strict=True))
+
+
 def first_calls():
     programs = {"no call": BEFORE} | {tool: FIRST_CALL.format(tool) for tool in ("Write", "Bash")}
     with scratch_world() as world:
@@ -61,6 +76,7 @@ def first_calls():
 def main():
     headings = ["cases", "caught", "false alarms", "p50 ms", "p99 ms", "parse alone, p99 ms"]
     table(headings, map(cases, ("cases.jsonl", "more-cases.jsonl")))
+    table(["a command that reads a file", "ms"], scripts())
     table(["input", "full size", "a tenth, ms", "full, ms"], map(growth, GROWING))
     table(["a new process", "ms", "the gate's part, ms"], first_calls())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from belay.gate.rules import knows
-from belay.gate.rules.verbs import TAKES_NAME, takes_text
+from belay.gate.rules.verbs import TAKES_NAME, names_resource, takes_text
 from belay.shell.behind.wrappers import is_wrapper
 from belay.shell.command import Command
 from belay.shell.scope import MAX_FILE
@@ -47,7 +47,7 @@ def wrapped_by_unknown(command: Command) -> Iterator[Run]:
         if before in _CODE_FLAGS and _starts_command(command, word.split()):
             yield Run(word, via=command.program)
             return
-        if word in TAKES_NAME.split():
+        if word in TAKES_NAME.split() or (word == "rm" and names_resource([before])):
             return
         if _starts_command(command, args[at:]):
             yield Run(args[at:])

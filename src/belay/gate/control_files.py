@@ -44,6 +44,7 @@ class ControlFiles:
             *((f"{keyoku}/{name}", "keyoku's goals") for name in ("focus.json", "goals.json", "paused")),
             *((path, _SETTINGS) for path in self._settings()),
             (f"{self.claude_folder}/plugins", "Claude Code's plugins"),
+            (f"{self.claude_folder}/session-env", "the environment that the checks run in"),
         ]
         code = self._real(_own_code())
         if code != self._root and not below(self._root, code):

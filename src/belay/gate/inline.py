@@ -15,6 +15,7 @@ from belay.shell.words import unescape
 MAX_CALLS = 500
 _SPAN = 2000  # how far a call's arguments are read
 _LITERAL = r"""(?s)'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`[^`]*+`?"""
+_PLAIN_TEXT = r"""f?(["'`])[^"'`]*\1\s*"""
 _COMMENT = r"#[^\n]*|(?<!\S)//[^\n]*"
 _KINDS = {
     "run": """run call check_call check_output Popen getoutput getstatusoutput system popen exec execute execSync
@@ -186,9 +187,12 @@ class _Snippet:
 
     def _resolved(self, span: tuple[int, int]) -> tuple[int, int]:
         """Follow a variable to what was last assigned to it."""
-        values = self._assigned.get(self.masked[slice(*span)].strip(), [])
-        before = bisect(values, span)
-        return values[before - 1] if before else span
+        return self._last_value(self.masked[slice(*span)].strip(), span) or span
+
+    def _last_value(self, name: str, before: tuple[int, int]) -> tuple[int, int] | None:
+        values = self._assigned.get(name, [])
+        count = bisect(values, before)
+        return values[count - 1] if count else None
 
     @cached_property
     def _assigned(self) -> dict[str, list[tuple[int, int]]]:
@@ -205,13 +209,25 @@ class _Snippet:
             text = match[0]
             if text[0] in "'\"`":
                 filled = text[0] == "`" or self.code[match.start() - 1 : match.start()] == "f"
-                yield re.sub(r"\$?\{[^{}]*\}", UNKNOWN, text[1:-1]) if filled else text.strip(text[0])
+                yield self._filled(match.span(), depth) if filled else text.strip(text[0])
             elif not text.isidentifier():
                 yield self.scope.get(match[1] or match[2] or "HOME") or UNKNOWN
             elif depth < 3 and (value := self._resolved(match.span())) != match.span():
                 yield from islice(self._pieces(value, depth + 1), 8)
             else:
                 yield UNKNOWN
+
+    def _filled(self, span: tuple[int, int], depth: int) -> str:
+        """Fill in an f-string or a template literal, as far as its variables were assigned plain text."""
+        start, end = span[0] + 1, span[1] - 1
+
+        def value(slot: re.Match[str]) -> str:
+            assigned = self._last_value(slot[1].strip(), span)
+            if depth >= 3 or not assigned or not re.fullmatch(_PLAIN_TEXT, self.code[slice(*assigned)]):
+                return UNKNOWN
+            return "".join(self._pieces(assigned, depth + 1))[:_SPAN]
+
+        return re.sub(r"\$?\{([^{}]*)\}", value, self.code[start:end], count=20)
 
     def _text(self, span: tuple[int, int]) -> str:
         return unescape("".join(islice(self._pieces(span), 20))) or UNKNOWN

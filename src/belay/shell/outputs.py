@@ -11,6 +11,7 @@ from belay.shell.limits import LimitError
 from belay.shell.unknown import DOWNLOAD, NAME, SETUP, UNKNOWN
 from belay.shell.words import joined, unescape
 
+_PROCESS_TABLE = f"{UNKNOWN}ps"
 # `eval "$(pyenv init -)"` and its kind only set up the shell.
 _SETUP_PROGRAMS = "ssh-agent dircolors lesspipe dbus-launch keychain register-python-argcomplete gpg-agent luarocks"
 _SETUP_VERBS = """init env shellenv hook shell-hook shell.bash completion completions activate export docker-env
@@ -67,6 +68,8 @@ def _copy(command: Command) -> str:
 
 
 def _grep(command: Command) -> str:
+    if command.stdin == _PROCESS_TABLE and not command.has("-v"):
+        return _processes(command)
     if command.has("-l -L --files-with-matches --files"):
         folders = command.split("-g --glob -t --type --include --exclude --exclude-dir").operands
         return _names_in(folders[not command.has("--files") :])
@@ -152,6 +155,7 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
         "git": _git,
         "docker podman": _docker,
         "pgrep pidof": _processes,
+        "ps": lambda command: _PROCESS_TABLE,
         "pwd": lambda command: command.scope.cwd,
         "dirname": _of_path(_dirname),
         "basename date seq whoami uname id nproc uuidgen": lambda command: NAME,

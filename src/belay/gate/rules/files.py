@@ -116,6 +116,16 @@ def _edited_in_place(command: Command) -> list[str]:
     return operands if options.has("-e --expression -f --file") else operands[1:]
 
 
+def _global_git_config(command: Command) -> list[str]:
+    args = command.after("config")
+    if args is None or not command.has("--global") or command.scope.get("GIT_CONFIG_GLOBAL"):
+        return []
+    words = [arg for arg in args if not arg.startswith("-")]
+    reads = words[:1] in (["get"], ["list"]) or any(arg.startswith("--get") for arg in args)
+    writes = len(words) > 1 or command.has("--unset --unset-all --remove-section")
+    return [f"{command.scope.get('HOME')}/.gitconfig"] if writes and not reads else []
+
+
 def _removed_by_git(command: Command) -> list[str]:
     args = command.after("rm")
     if args is None or command.has("--cached -n"):
@@ -226,6 +236,27 @@ RULES = [
         lambda command: command.split("-t").operands[: None if command.has("-t") else -1],
         asks=["mv ~/.belay ~/.belay.off", "mv .claude /tmp"],
         passes=["mv notes.txt ~"],
+    ),
+    FileRule(
+        "gzip gunzip bzip2 bunzip2 xz unxz",
+        "move",
+        _operands("-S", unless="-c --stdout -k --keep -l -t"),
+        asks=["gzip ~/.belay/belay.db"],
+        passes=["gzip -c ~/.belay/belay.db > copy.gz"],
+    ),
+    FileRule(
+        "sort gpg pandoc",
+        "replace",
+        _values("-o --output"),
+        asks=["sort -o ~/.belay/config.json a"],
+        passes=["sort -o sorted.txt a"],
+    ),
+    FileRule(
+        "git",
+        "edit",
+        _global_git_config,
+        asks=["HOME=~/.belay git config --global user.name a"],
+        passes=["git config --global user.name", "git config user.name a"],
     ),
     FileRule(
         "trash trash-put",

@@ -66,9 +66,10 @@ CHANGES = [
     ),
     Rule(
         "docker podman nerdctl",
-        "rm|kill|stop, container rm|kill|stop",
+        "rm|kill|stop, container rm|kill|stop|prune",
         "removes or stops every container, yours too",
-        when=lambda command: "*" in command.args,
+        unless="--filter",
+        when=lambda command: "*" in command.args or "prune" in command.args,
         asks=["docker rm -f $(docker ps -aq)", "docker ps -q | xargs docker kill"],
         passes=["docker rm -f web", "docker rm $(docker ps -aq --filter name=test)"],
     ),

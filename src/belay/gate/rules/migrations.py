@@ -8,7 +8,7 @@ from belay.shell.command import Command
 
 _TOOLS = """rails rake mix artisan ace console manage.py django-admin django flask alembic aerich prisma sequelize
     typeorm knex mikro-orm drizzle-kit flyway liquibase dbmate diesel sqlx sea-orm-cli goose migrate atlas phinx wp
-    drush dotnet dotnet-ef supabase dbt"""
+    drush dotnet dotnet-ef supabase dbt node-pg-migrate db-migrate migrate-mongo kysely"""
 # Each is matched against a tool's words, with spaces for the colons and dots that join them.
 _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fresh )\b | ^migrate\ \w+\ zero
     | \b(?: db | database | schema | sql | ecto | migrate | migration )

@@ -14,7 +14,7 @@ _READERS = """cat tac less more head tail grep egrep fgrep zgrep zcat rg ag ls l
     realpath basename dirname sleep seq expr bc nproc lscpu lsblk lsmod lspci lsusb findmnt vmstat iostat mpstat sar
     getent nvidia-smi lsb_release locale openssl exit return break continue wait export local nl rev fold paste zless
     sensors getenforce pg_isready pg_dump mysqldump curl wget tee > >> rm cp mv touch gzip gunzip python node sh bash
-    psql mysql mariadb sqlite3 redis-cli mongosh clickhouse-client mktemp hostnamectl timedatectl ldd tcpdump
+    psql mysql mariadb sqlite3 redis-cli mongosh clickhouse-client mktemp squeue sinfo sacct ldd tcpdump
     source . eval trap"""
 _READING_VERBS = """status show* list* ls ps logs log inspect info get* describe* top stats version diff cat images
     is-* check* test configtest validate verify view search query history events port jlist certificates help explain
@@ -23,7 +23,7 @@ _READING_FLAGS = "--version -version -V --help -l --list -L -S -t -T --test --st
 _CHANGING_VERBS = """add del delete set remove rm restart reload stop start up down enable disable install update
     upgrade flush run exec apply create prune pull push build kill"""
 # With no verb that changes something, these print their state.
-_REPORTERS = ("mount", "sysctl", "swapon", "route", "git branch", "git remote", "git tag", "docker compose config")
+_REPORTERS = "mount,sysctl,swapon,route,hostnamectl,timedatectl,git branch,git remote,git tag,docker compose config"
 _WRITING_STATEMENT = r"(?i)\b(?:insert|create|alter|grant|revoke|set|flush\w*|del)\s"
 
 
@@ -35,7 +35,7 @@ def changes_remote_machine(command: Command) -> bool:
     if program in ("python", "node", "sh", "bash"):  # a script over there cannot be read
         return not command.has("-c -e -m --version -V -v") and bool(set(command.split().operands) - {"-"})
     if program in _READERS.split():
-        return False
+        return any(arg.startswith(("--vacuum", "--rotate", "--clear")) for arg in command.args)
     if program == "tar":
         return bool(re.match(r"-?[a-z]*x|--extract", "".join(command.args[:1])))
     if program == "mkdir":
@@ -51,6 +51,6 @@ def _only_reads(command: Command) -> bool:
         if is_one_of(word, _READING_VERBS.split()):
             return True
     spoken = " ".join([command.program, *words])
-    if spoken in _REPORTERS or command.program == "ip":
+    if spoken in _REPORTERS.split(",") or command.program == "ip":
         return True
     return command.args == ["-v"] or (len(words) < 2 and not set(command.args).isdisjoint(_READING_FLAGS.split()))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from belay.gate.rules.rule import leaves_machine
-from belay.shell.behind.wrappers import is_wrapper
+from belay.shell.behind.wrappers import only_wraps
 from belay.shell.command import Command, is_one_of
 from belay.tasks.runners import is_runner
 
@@ -27,7 +27,7 @@ _CHANGES_NOUN = """create add set unset update edit patch replace import restore
     bulk buy finalize create-* add-* set-* update-* attach-* detach-* cancel-* reset-* enable-* disable-* distribute
     action"""
 # In a tool that has no rule, these reach other people or destroy something, wherever they stand.
-_SENDS = f"{_SHIPS} send share post pub land submit tweet toot broadcast transfer withdraw"
+_SENDS = f"{_SHIPS} send share post pub land submit tweet toot broadcast transfer withdraw tunnel"
 _DESTROYS = """destroy terminate teardown purge wipe nuke erase obliterate expunge forget truncate drop *delete*
     decommission undefine deregister"""
 # These destroy only beside the name of a thing that is kept somewhere.
@@ -121,7 +121,7 @@ def _destroys(verb: str, words: list[str]) -> bool:
     first, *rest = re.sub(r"^(del|rm)(?=[a-z])", r"\1-", verb).split("-")  # as in `remove-bucket` and `delsnapshot`
     if any(is_one_of(part, _DESTROYS.split()) for part in verb.split("-")):
         return True
-    return first in _REMOVES.split() and _names_resource([*words, *rest])
+    return first in _REMOVES.split() and names_resource([*words, *rest])
 
 
 def _words(command: Command) -> list[str]:
@@ -137,7 +137,7 @@ def _acts(command: Command, rest: list[str]) -> bool:
     return not lists and not local and command.args[-1] != "-h" and leaves_machine(command)
 
 
-def _names_resource(words: list[str]) -> bool:
+def names_resource(words: list[str]) -> bool:
     return any(name in _RESOURCES.split() for word in words for name in (word, word.removesuffix("s")))
 
 
@@ -151,6 +151,6 @@ def _is_client(command: Command) -> bool:
     """A program run by its path in the project is the work itself. A name with `_` is most likely a function."""
     installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.bin/", command.argv[0])
     name = command.program
-    if is_runner(name) or is_wrapper(name) or takes_text(name):
+    if is_runner(name) or only_wraps(name) or takes_text(name):
         return False
     return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split()

@@ -47,6 +47,7 @@ WRAPPERS = [
     Wrapper("timeout gtimeout", "timeout -k 5 60 {}", valued="-k --kill-after -s --signal", skip=1),
     Wrapper("flock taskset chrt faketime chroot gosu su-exec", "flock /tmp/lock {}", valued="-w --timeout -E", skip=1),
     Wrapper("flock script nix-shell", "script -qc {quoted} log", skip=_ALL, code="-c --command --run"),
+    Wrapper("hyperfine", "hyperfine -w 3 {quoted}", valued="-w --warmup -r --runs -p --prepare", joins=True),
     Wrapper("watch", "watch -n 5 {quoted}", valued="-n --interval", joins=True),
     Wrapper("tmux", "tmux new -d -s a {quoted}", "new|new-session|new-window|send-keys", "-s -n -t -c", joins=True),
     Wrapper("screen", "screen -dmS a {}", valued="-S"),
@@ -82,6 +83,11 @@ _PROGRAMS = {program for wrapper in WRAPPERS for program in wrapper.programs.spl
 
 def is_wrapper(program: str) -> bool:
     return program in _PROGRAMS
+
+
+def only_wraps(program: str) -> bool:
+    """Tell whether *program* has no subcommands of its own, as `sudo` has none and `op` has many."""
+    return any(program in wrapper.programs.split() and not wrapper.verbs for wrapper in WRAPPERS)
 
 
 def runs(command: Command) -> Iterator[Run]:
