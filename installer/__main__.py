@@ -25,7 +25,8 @@ def main() -> None:
     else:
         # The interpreter that the user chose may not be on PATH, where the launcher looks.
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
-        os.execv("/bin/sh", ["sh", str(Path(__file__).resolve().parent.parent / "bin/belay"), *arguments])
+        launcher = Path(__file__).resolve().parent.parent / "bin/belay"
+        os.execv("/bin/sh", ["sh", str(launcher), *arguments])
 
 
 main()

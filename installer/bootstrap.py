@@ -33,6 +33,8 @@ class NotReady(Exception):
 
 
 class Caller(NamedTuple):
+    """How whoever ran belay wants a missing runtime handled."""
+
     wait_s: float
     retries: bool  # whether it tries again after a failed build, which only a start or the user's own command does
     chatty: bool = False
@@ -50,8 +52,15 @@ def main(arguments: "list[str]") -> "NoReturn":
         reason = f"cannot set up the runtime in {FOLDER}: {error}. Fix that, or set BELAY_DIR to another folder."
     except KeyboardInterrupt:
         reason = "the set-up goes on in the background."
-    line = "".join(filter(str.isprintable, reason)).replace('"', "'").replace("\\", "/")
-    os.execv("/bin/sh", [b"sh", bytes(ROOT / "installer/unready.sh"), line.encode(), *map(os.fsencode, arguments)])
+    _answer_unready(reason, arguments)
+
+
+def _answer_unready(reason: str, arguments: "list[str]") -> "NoReturn":
+    """Become unready.sh, which puts the reason into JSON without escaping it."""
+    line = "".join(filter(str.isprintable, reason))
+    line = line.replace('"', "'").replace("\\", "/")
+    script = bytes(ROOT / "installer/unready.sh")
+    os.execv("/bin/sh", [b"sh", script, line.encode(), *map(os.fsencode, arguments)])
 
 
 def _caller(arguments: "list[str]") -> Caller:
@@ -59,13 +68,13 @@ def _caller(arguments: "list[str]") -> Caller:
         return Caller(0, retries=False)
     if arguments[:1] != ["hook"]:
         return Caller(float("inf"), retries=True, chatty=True)
-    event = arguments[-1]
-    if event == "session-start":
+    verb = arguments[-1]
+    if verb == "session-start":
         # Only a session with a past can have a loop that needs this hook.
-        return Caller(SESSION_START_WAIT_S if _peek_source() in ("clear", "resume", "compact") else 0, retries=True)
-    return Caller(
-        min(_timeout_s(event) * SHARE_OF_TIMEOUT, LONGEST_HOOK_WAIT_S), retries=event == "user-prompt-expansion"
-    )
+        has_a_past = _peek_source() in ("clear", "resume", "compact", "fork")
+        return Caller(SESSION_START_WAIT_S if has_a_past else 0, retries=True)
+    wait_s = min(_timeout_s(verb) * SHARE_OF_TIMEOUT, LONGEST_HOOK_WAIT_S)
+    return Caller(wait_s, retries=verb == "user-prompt-expansion")
 
 
 def _peek_source() -> object:
@@ -81,13 +90,16 @@ def _peek_source() -> object:
         return None
 
 
-def _timeout_s(event: str) -> float:
+def _timeout_s(verb: str) -> float:
+    """Return how long Claude Code gives the hook that runs `hooks/entry VERB`."""
     events = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]
-    groups = events.get(event.title().replace("-", ""), [])
-    return float(min((hook["timeout"] for group in groups for hook in group["hooks"]), default=0))
+    hooks = [hook for groups in events.values() for group in groups for hook in group["hooks"]]
+    timeouts = [hook.get("timeout", 0) for hook in hooks if hook["args"][-1] == verb]
+    return float(min(timeouts, default=0))
 
 
 def _wait(caller: Caller) -> Path:
+    """Return a runtime once there is one, starting a build if none is under way. Raise NotReady at the deadline."""
     FOLDER.parent.mkdir(0o700, parents=True, exist_ok=True)
     FOLDER.mkdir(0o700, exist_ok=True)
     deadline = time.monotonic() + caller.wait_s

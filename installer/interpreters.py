@@ -16,13 +16,18 @@ _REAL_PATH = (
 
 def find() -> "str | None":
     """Return the real path of a Python 3.11 or newer, trying the running one first."""
-    return next(filter(None, (_output(python, "-I", "-c", _REAL_PATH) for python in _candidates())), None)
+    for python in _candidates():
+        real_path = _output(python, "-I", "-c", _REAL_PATH)
+        if real_path:
+            return real_path
+    return None
 
 
 def _candidates() -> "Iterator[str]":
     yield sys.executable
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    for folder in [*map(Path, os.get_exec_path()), *sorted(pyenv.glob("versions/3.*/bin"), reverse=True)]:
+    in_pyenv = sorted(pyenv.glob("versions/3.*/bin"), reverse=True)
+    for folder in [*map(Path, os.get_exec_path()), *in_pyenv]:
         if folder.is_absolute() and os.access(folder, os.R_OK):
             names = (path for path in folder.glob("python3*") if re.fullmatch(r"python3(\.\d\d)?", path.name))
             yield from map(str, sorted(names, reverse=True))

@@ -82,7 +82,8 @@ def remove_unwanted() -> None:
     import shutil
 
     for environment in environments():
-        if fits(environment) or fits(environment, Path(os.fsdecode(read(environment / "source")))):
+        source = Path(os.fsdecode(read(environment / "source")))
+        if fits(environment) or fits(environment, source):
             continue
         unused = try_lock(environment / "pins")
         if unused is not None:

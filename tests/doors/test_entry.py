@@ -12,7 +12,7 @@ from server import Server
 from world import OTHER_SESSION, ROOT, SAMPLES, SESSION, Reply, wait_for
 
 EVENTS = [
-    group[0]["hooks"][0]["args"][0] for group in json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"].values()
+    group[0]["hooks"][0]["args"][-1] for group in json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"].values()
 ]
 EVERY_TURN = sorted(set(EVENTS) - {"session-start", "user-prompt-expansion"})
 

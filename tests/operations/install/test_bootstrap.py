@@ -56,7 +56,8 @@ class Machine:
         path = self.clone / "hooks/hooks.json"
         hooks = json.loads(path.read_text())
         for groups in hooks["hooks"].values():
-            groups[0]["hooks"][0]["timeout"] = 0.1
+            for hook in (hook for group in groups for hook in group["hooks"]):
+                hook["timeout"] = 0.1
         path.write_text(json.dumps(hooks))
 
     def start(self, *args):

@@ -32,7 +32,7 @@ def test_the_entries_are_the_plugins_own(world, claude):
     succeed(world.belay("install"))
     shipped = (ROOT / "hooks/hooks.json").read_text().replace("${CLAUDE_PLUGIN_ROOT}", str(ROOT))
     assert claude.read()["hooks"] == json.loads(shipped)["hooks"]
-    assert claude.read(claude.state)["mcpServers"]["belay"]["command"] == str(ROOT / "bin/belay")
+    assert claude.read(claude.state)["mcpServers"]["belay"]["args"] == [str(ROOT / "bin/belay"), "mcp"]
     assert sorted(os.listdir(world.claude_dir / "commands")) == sorted(os.listdir(ROOT / "commands"))
     assert succeed(world.run(claude.link, "--version")).startswith("belay ")
 

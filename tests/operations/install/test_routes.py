@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from belay import __version__
 from host import bash, say
+from world import ROOT
 
 UV = Path(sys.executable).with_name("uv")
 LOOP = '/belay-loop make it so --check "test -f done"'
@@ -28,6 +30,11 @@ def fresh(world, index_env, tmp_path_factory):
 def succeed(done):
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def commit_all(world, folder):
+    for step in (["init"], ["add", "."], ["commit", "-m", "all"]):
+        world.git(*step, cwd=folder)
 
 
 def test_bundle_from_a_fresh_clone_is_all_that_claude_code_needs(world, host, claude, clone, fresh):
@@ -67,6 +74,32 @@ def test_the_plugin_sets_itself_up_and_runs_a_loop(world, host, claude, clone, f
     assert "belay works" in host.prompt("/belay-doctor", plugin=None).result
 
 
+@pytest.mark.parametrize("route", ["plugin", "installer"])
+def test_a_checkout_made_as_on_windows_works(world, host, clone, route):
+    """git may convert line ends, and a shared disk or a zip file drops the run bits."""
+    commit_all(world, clone)
+    checkout = world.root / "checkout"
+    world.git("clone", "--config", "core.autocrlf=true", "--config", "core.symlinks=false", clone, checkout)
+    for path in filter(Path.is_file, checkout.rglob("*")):
+        path.chmod(0o644)
+    if route == "plugin":
+        succeed(host.claude("plugin", "marketplace", "add", checkout))
+        succeed(host.claude("plugin", "install", "belay@belay"))
+    else:
+        succeed(world.run(sys.executable, "-m", "installer", "install", cwd=checkout))
+    run = host.prompt(LOOP, [say("All done."), bash("touch done"), bash("belay --version"), say("Done.")], plugin=None)
+    assert "test -f done" in run.model.heard(1)
+    assert world.state(run.session) == "converged"
+    assert route == "installer" or f"belay {__version__}" in run.model.heard(3)
+
+
+def test_a_copy_that_cannot_get_its_run_bits_back_says_so(world, clone, program):
+    (clone / "hooks/entry").chmod(0o644)
+    path = f"{program('chmod', 'exit 1').parent}:/usr/bin:/bin"
+    told = succeed(world.run("sh", clone / "hooks/entry", "session-start", PATH=path))
+    assert "hooks cannot start" in json.loads(told)["systemMessage"]
+
+
 def test_the_demo_runs_on_a_machine_with_only_pythons_own_pip(world, clone, fresh):
     (world.root / "programs/uv").unlink()
     assert "converged" in succeed(world.run(clone / "bin/belay", "demo", timeout=300))
@@ -75,6 +108,8 @@ def test_the_demo_runs_on_a_machine_with_only_pythons_own_pip(world, clone, fres
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_tool_install_needs_neither_the_checkout_nor_a_runtime(world, claude, clone, fresh, source):
     if source == "wheel":
+        for script in ("hooks/entry", "installer/wheel-launcher.sh"):
+            (clone / script).chmod(0o644)
         succeed(
             world.run(sys.executable, "-m", "hatchling", "build", "-d", world.root / "dist", "-t", "wheel", cwd=clone)
         )
@@ -82,19 +117,16 @@ def test_a_tool_install_needs_neither_the_checkout_nor_a_runtime(world, claude, 
         refused = world.run("uv", "tool", "run", "--from", package, "belay", "install")
         assert (refused.returncode, "is in a cache" in refused.stderr) == (1, True)
     else:
-        for step in (
-            ["init"],
-            ["add", "."],
-            ["commit", "-m", "all"],
-            ["clone", "--bare", ".", world.root / "belay.git"],
-        ):
-            world.git(*step, cwd=clone)
+        commit_all(world, clone)
+        world.git("clone", "--bare", clone, world.root / "belay.git")
         package = f"git+file://{world.root}/belay.git"
     succeed(world.run("uv", "tool", "install", package))
     clone.rename(world.root / "gone")
 
     report = json.loads(succeed(world.run(claude.link, "bundle", "--json")))["doctor"]
     assert {"hold", "gate", "mcp server"} <= {found["topic"] for found in report["findings"] if found["level"] == "ok"}
+    for folder in ("commands", "agents"):
+        assert sorted(os.listdir(world.claude_dir / folder)) == sorted(os.listdir(ROOT / folder))
     succeed(world.run(claude.link, "demo"))
     assert not (world.belay_dir / "runtime").exists()
     assert list(world.home.rglob("site-packages/installer")) == []

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from belay.base import paths
 from belay.base.errors import BelayError
-from belay.operations.install import files
+from belay.operations.install import files, plugin
 from belay.operations.install.plan import Plan
 
 ATTEMPTS = 5
@@ -17,6 +17,7 @@ def apply(make_plan: Callable[[], Plan], *, dry_run: bool) -> Plan:
     """Make a plan and write it, planning again if a file changes meanwhile. Return the first plan."""
     if dry_run:
         return make_plan()
+    plugin.make_runnable()
     try:
         with _one_installer():
             plan = make_plan()

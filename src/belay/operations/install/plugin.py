@@ -1,6 +1,7 @@
 """Where this copy of belay is, and a path to it that outlives a plugin update."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from belay.base import paths
@@ -36,6 +37,14 @@ def launcher() -> Path:
     if is_plugin() or stable_link().resolve() == root():
         return stable_link() / "bin/belay"
     return root() / "bin/belay"
+
+
+def make_runnable() -> None:
+    """Give the scripts their run bits, which a wheel lacks if the checkout that it was built from did."""
+    for script in (root() / "bin/belay", root() / "hooks/entry"):
+        if not os.access(script, os.X_OK):
+            with suppress(OSError):  # the doctor will report it
+                script.chmod(0o755)
 
 
 def follow_update() -> None:

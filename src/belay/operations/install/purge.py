@@ -47,8 +47,10 @@ _OWN_NAMES = (
     "runtime/py3.*-????????",
     "runtime/setup.log",
     "runtime/told",
-    "trees/*.lock",
+    "trees/????????????????.lock",
 )
+# Its entries hold the project's own files during a swap, so they are put back and never deleted.
+_SWAPS = "swaps"
 
 
 def _is_our_config(path: Path) -> bool:
@@ -100,10 +102,11 @@ def foreign_files() -> list[Path]:
 
 def run() -> None:
     """Delete belay's files and its saved check output, then the folders that this leaves empty."""
-    from belay.protect import record
+    from belay.protect import record, swap
 
     cache = platformdirs.user_cache_path("belay")
     try:
+        swap.recover()
         for loop in paths.belay_dir().glob(f"loops/{_LOOP_ID}/"):
             record.discard(loop)
         for path in [*_own_files(), *cache.glob(_LOOP_ID)]:
@@ -129,7 +132,7 @@ def _own_files() -> list[Path]:
 def _containers() -> set[Path]:
     """Return the belay folder, and the folders in it that belay keeps its files in."""
     folder = paths.belay_dir()
-    patterns = {os.path.dirname(pattern) for pattern in _OWN_NAMES} - {""}
+    patterns = {_SWAPS, *(os.path.dirname(name) for name in _OWN_NAMES if "/" in name)}
     found = [folder, *(path for pattern in patterns for path in folder.glob(pattern))]
     return set(filter(Path.is_dir, found))
 
