@@ -14,12 +14,16 @@ _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fr
     | \b(?: db | database | schema | sql | ecto | migrate | migration )
       \ (?: drop | reset | fresh | refresh | wipe | purge | clean | truncate_all | undo\ all | seed\ replant )\b
     | \bdb\ schema\ load | \bdowngrade\ base"""
+_CALLED_TASK = r"""(?:Artisan::call\(|call_command\(|Rake::Task\[)["']([\w:]+)"""
 _MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update)\b"
 _ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
 
 
 def _task(command: Command) -> str:
-    return re.sub(r"[:.]", " ", " ".join(word[:100] for word in command.subcommand))
+    """Return the tool's words, or the task that code given to its console calls by name."""
+    called = re.search(_CALLED_TASK, " ".join([*command.args, command.stdin]))
+    words = [called[1]] if called else command.subcommand
+    return re.sub(r"[:.]", " ", " ".join(word[:100] for word in words))
 
 
 def _stages(command: Command) -> set[str]:
@@ -52,6 +56,8 @@ def _addresses(command: Command) -> list[str]:
 
 
 def _is_testing(command: Command) -> bool:
+    if command.program == "artisan" and not command.scope.nearest(".env.testing"):
+        return False  # Laravel then falls back on `.env`, and so on the real database
     return not _stages(command).isdisjoint(("test", "testing"))
 
 
