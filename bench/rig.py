@@ -46,14 +46,15 @@ def fill(world, *, loops, log_rows):
     )
     with inside(world), open_store() as store, store.transaction():
         template = loop_table.last_of_session(store, SESSION)
-        results = round_table.last_results(store, template.id)
+        first_round = round_table.last(store, template.id)
         for n in range(loops):
             state, session = chance.choice(states), str(uuid.UUID(int=chance.getrandbits(128)))
             here = n % 10 == 0 and state not in ("active", "paused")
             cwd, at = template.cwd if here else f"/projects/{n % 300}", now - chance.uniform(1, 365) * 86400
-            copy = template._replace(id=f"loop_{n}", slug=f"earlier-{n}", session_id=session, cwd=cwd, root=cwd)
-            loop_table.save(store, copy.enter(state, now=at))
-            round_table.add(store, copy.id, "arm", results, session_id=session, now=at)
+            place = template.place._replace(session_id=session, cwd=cwd, root=cwd)
+            copy = template._replace(id=f"loop_{n}", slug=f"earlier-{n}", place=place, state=state, changed_at=at)
+            loop_table.save(store, copy)
+            round_table.add(store, copy.id, first_round._replace(session_id=session, at=at))
             sessions.update(store, session, cwd=cwd, ended=True)
         rows = [(now - log_rows + n, f"s{n % 999}", "x" * 120, f"loop_{n % 5000}", f"call{n}") for n in range(log_rows)]
         store.executemany("INSERT INTO log VALUES (NULL, ?, ?, 'gate', 'ask', ?, 'git push', ?, ?)", rows)

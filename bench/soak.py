@@ -43,7 +43,7 @@ def contention(processes=32, rounds=1000):
             )
         with multiprocessing.Pool(processes) as pool:
             pool.starmap(session_rounds, [(world, session, rounds) for session in sessions], chunksize=1)
-        [(holds,)] = world.sql("SELECT sum(holds) FROM loops")
+        [(holds,)] = world.sql("SELECT sum(record ->> '$.totals.holds') FROM loops")
         [(spawns,)] = world.sql("SELECT count(*) FROM cap_events WHERE kind = 'spawn'")
         [(gated,)] = world.sql("SELECT count(*) FROM log WHERE policy = 'gate'")
     assert holds == spawns == gated == processes * rounds, (holds, spawns, gated)
@@ -78,7 +78,7 @@ def kills(rounds=150):
             assert world.bash("git push").decision == "ask"
         wait_for(lambda: not any(map(is_running, (world.root / "pids").read_text().split())))
         assert world.sql("PRAGMA integrity_check") == [("ok",)]
-        assert world.sql("SELECT holds FROM loops") == world.sql("SELECT max(number) FROM rounds")
+        assert world.sql("SELECT record ->> '$.totals.holds' FROM loops") == world.sql("SELECT max(number) FROM rounds")
     return (
         f"{rounds} SIGKILLs of hooks and servers: store whole, one hold for each round, no check left, no push through"
     )

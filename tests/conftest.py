@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from neighbours import Keyoku, Samples
 from server import Server
 from world import World
 
@@ -67,3 +68,13 @@ def host(world):
 def server(world):
     with Server(world) as running:
         yield running
+
+
+@pytest.fixture
+def samples(world):
+    return Samples(world)
+
+
+@pytest.fixture
+def keyoku(world, samples):
+    return Keyoku(world, samples)

@@ -156,6 +156,10 @@ class World:
         with closing(sqlite3.connect(self.belay_dir / "belay.db", timeout=30)) as db, db:
             return db.execute(statement, values).fetchall()
 
+    def alter_loops(self, field, value):
+        """Set a field of every stored loop, such as counts.clock_from, as the passing of time would."""
+        self.sql("UPDATE loops SET record = json_set(record, ?, ?)", f"$.{field}", value)
+
 
 class Reply:
     """A hook's reply, by who gets to see each part."""

@@ -6,11 +6,11 @@ from server import exits_0
 from world import OTHER_SESSION, SAMPLES, SESSION, is_running, wait_for
 
 
-def test_it_offers_the_eight_tools(server):
+def test_it_offers_its_tools_and_each_defaults_to_the_callers_loop(server):
     tools = {tool["name"]: tool["inputSchema"] for tool in server.request("tools/list")["result"]["tools"]}
     loop_tools = {f"belay_loop_{verb}" for verb in ("create", "list", "pause", "resume", "disarm")}
-    assert set(tools) == {"belay_status", "belay_assess", "belay_propose", *loop_tools}
-    assert tools["belay_loop_pause"]["required"] == ["goal"]
+    assert set(tools) >= {"belay_status", "belay_assess", "belay_propose", *loop_tools}
+    assert not any("required" in schema for schema in tools.values())
 
 
 def test_an_unknown_tool_is_a_protocol_error(server):

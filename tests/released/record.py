@@ -15,9 +15,9 @@ from pathlib import Path
 
 import server
 import world as doors
+from neighbours import Keyoku, Samples
 from released import format1, golden, scenarios
 from released.format1 import SESSIONS
-from stack.conftest import Keyoku, Samples
 
 HERE = Path(__file__).parent
 

@@ -4,8 +4,8 @@ import json
 import shutil
 import time
 
+from neighbours import Keyoku, Samples
 from server import Server, exits_0
-from stack.conftest import Keyoku, Samples
 from world import OTHER_SESSION, SESSION
 
 UNITTEST = "python -B -m unittest -q"

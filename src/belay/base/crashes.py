@@ -23,7 +23,3 @@ def explain(error: BaseException) -> str:
         paths.write_private(path, (earlier + entry)[-_LOG_CHARS:])
         line += f" (traceback in {path})"
     return f"unexpected {line}. Run `belay doctor`."
-
-
-def failure_json(error: Exception) -> dict[str, object]:
-    return {"ok": False, "error": explain(error)} | (error.details if isinstance(error, BelayError) else {})

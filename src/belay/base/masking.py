@@ -2,6 +2,8 @@
 
 import re
 
+from belay.base.text import one_line
+
 MASK = "***"
 
 _VALUE = r"""(?:\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;]+)"""
@@ -32,3 +34,8 @@ def mask(text: str) -> str:
     for pattern in _PATTERNS:
         text = re.sub(pattern, rf"\1{MASK}", text)
     return text
+
+
+def safe(text: str, limit: int = 300) -> str:
+    """Return one masked line. Masking comes first, so that a cut never leaves part of a secret unrecognised."""
+    return one_line(mask(text[: limit + 2000]), limit)

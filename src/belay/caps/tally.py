@@ -18,10 +18,16 @@ class CapEvent(NamedTuple):
     offset: int = 0  # the transcript's size at the stop
 
 
+class Stopped(NamedTuple):
+    at: float
+    transcript: str
+    offset: int
+
+
 class Tally(NamedTuple):
     reserved: tuple[float, ...] = ()
     started: Mapping[str, float] = {}
-    stopped: Mapping[str, tuple[float, str, int]] = {}
+    stopped: Mapping[str, Stopped] = {}
     searches: int = 0
     search_warned: bool = False
 
@@ -30,7 +36,7 @@ class Tally(NamedTuple):
         return self._replace(
             reserved=tuple(at for at in self.reserved if now - at < RESERVATION_S),
             started={agent: at for agent, at in self.started.items() if now - at < DECAY_S},
-            stopped={agent: stop for agent, stop in self.stopped.items() if now - stop[0] < DECAY_S},
+            stopped={agent: stop for agent, stop in self.stopped.items() if now - stop.at < DECAY_S},
         )
 
     @property
@@ -52,7 +58,7 @@ def after(tally: Tally, event: CapEvent) -> Tally:
             reserved = tally.reserved[1:] if is_new else tally.reserved
             return tally._replace(reserved=reserved, started=others_started | {agent: event.at}, stopped=others_stopped)
         case "stop":
-            stops = [*others_stopped.items(), (agent, (event.at, event.transcript, event.offset))]
+            stops = [*others_stopped.items(), (agent, Stopped(event.at, event.transcript, event.offset))]
             return tally._replace(started=others_started, stopped=dict(stops[-WATCHED_STOPS:]))
         case "search":
             return tally._replace(searches=tally.searches + 1)

@@ -6,13 +6,16 @@ import time
 from belay.base import config as config_file
 from belay.base.jsonish import Json, number, table
 from belay.base.text import one_line
-from belay.budget import cost
 from belay.doors.hooks.event import read_event
-from belay.loop.cover import find_cover
+from belay.engines.context import Context
 from belay.model.budget import window
-from belay.model.loop import Caller, Loop
+from belay.model.loop import Loop
+from belay.operations import cost
+from belay.operations.cover import find_cover
+from belay.operations.opening import open_context
 from belay.store import requests, rounds
-from belay.store.database import Store, StoreError, open_store
+from belay.store.connection import Store
+from belay.store.database import StoreError
 from belay.store.readings import Reading
 
 _WINDOWS = ("five_hour", "seven_day")
@@ -39,24 +42,25 @@ def _parts(payload: bytes) -> list[str]:
     parts = ["no loop"]
     if caller.session_id:
         dollars = number(table(event.fields.get("cost")).get("total_cost_usd"))
-        with open_store() as store:
-            parts = _record(store, caller, Reading(caller.session_id, now, dollars, windows)) or parts
+        with open_context(config_file.load(), caller) as context:
+            parts = _record(context, Reading(caller.session_id, now, dollars, windows)) or parts
     return parts + [f"{found.name} {found.left_pct:g}% left" for found in quota]
 
 
-def _record(store: Store, caller: Caller, reading: Reading) -> list[str]:
-    cover = find_cover(store, config_file.load(), caller)
-    cost.record(store, reading, cover.loop)
+def _record(context: Context, reading: Reading) -> list[str]:
+    cover = find_cover(context)
+    cost.record(context.store, reading, cover.loop)
     loop = cover.gate and (cover.loop or cover.gate)
-    return _loop_parts(store, loop) if loop else []
+    return _loop_parts(context.store, loop) if loop else []
 
 
 def _loop_parts(store: Store, loop: Loop) -> list[str]:
-    results, waiting = rounds.last_results(store, loop.id), len(requests.waiting(store, loop.id))
+    last, waiting = rounds.last(store, loop.id), len(requests.waiting(store, loop.id))
+    results = last.results if last else ()
     parts = [
         one_line(loop.slug, 32) + ("" if loop.state == "active" else f" ({loop.state})"),
         f"{sum(result.passed for result in results)}/{len(results)} checks" if results else "",
-        f"{loop.holds}/{loop.max_holds} holds" if loop.max_holds else "",
+        f"{loop.counts.holds}/{loop.bounds.max_holds} holds" if loop.bounds.max_holds else "",
         f"{waiting} to approve" if waiting else "",
     ]
     return list(filter(None, parts))

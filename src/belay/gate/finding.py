@@ -47,6 +47,7 @@ class Place(NamedTuple):
     env: Mapping[str, str] | None = None  # None means this process's
     backup: Backup | None = None  # with none, files in the project may be deleted, and every discard asks
     accepted: frozenset[str] = frozenset()  # the marks of findings that the user accepted with a check
+    granted: str | None = None  # an operation of belay's that the user has asked the agent to run, once
 
 
 class Finding(NamedTuple):

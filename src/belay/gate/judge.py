@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from belay.gate import reserved
 from belay.gate.finding import Finding, Place
 from belay.gate.patterns import Patterns, pattern_warnings
 from belay.gate.ruling import Ruling
@@ -23,6 +24,8 @@ def rule_on(tool_name: str, tool_input: Mapping[str, object], place: Place) -> R
     inside = _rule_on_shell_code(name, arguments, place)
     own = [*judge_tool(name, arguments, place), *patterns.asks(name)]
     found = [*inside.findings, *inside.at_risk, *(finding._replace(part=name) for finding in own)]
+    if place.granted:
+        found = reserved.less_one_use(found, place.granted)
     if found and (patterns.frees_shell(name) if name in _SHELL_TOOLS else patterns.frees(name)):
         found = [finding for finding in found if finding.protected]
     return Ruling.of(found, inside.seal)

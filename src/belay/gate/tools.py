@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from belay.gate import reserved
 from belay.gate.finding import CONTROL, DATA, NETWORK, SEND, TOO_LARGE, Finding, Place
 from belay.gate.host_tools import judge_host_tool
 from belay.gate.hosts import is_local
@@ -13,9 +14,7 @@ from belay.shell.site import Site, absolute
 
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _PATH_KEYS = "path paths file_path filePath notebook_path relative_path file filename source destination target"
-_CONTROLS = {
-    "belay_loop_disarm": "disarms the loop",
-    "belay_loop_create": "replaces the loop and its checks",
+_KEYOKU_CONTROLS = {
     "goal_unfocus": "drops the goal that the loop holds",
     "goal_focus": "changes which goal the loop holds",
     "goal_update": "changes a goal or its checks",
@@ -61,8 +60,10 @@ def judge_tool(name: str, arguments: Mapping[str, object], place: Place) -> list
 
 def _judge_mcp(name: str, arguments: Mapping[str, object], place: Place) -> Iterator[Finding]:
     server, _, tool = name.removeprefix("mcp__").partition("__")
-    if tool in _CONTROLS and (tool.startswith("belay_") or "keyoku" in server.lower()):
-        yield Finding(CONTROL, _CONTROLS[tool], protected=True)
+    if found := reserved.judge_tool(tool):
+        yield found
+    elif tool in _KEYOKU_CONTROLS and "keyoku" in server.lower():
+        yield Finding(CONTROL, _KEYOKU_CONTROLS[tool], protected=True)
     elif tool in _KEYOKU_ACTS and "keyoku" in server.lower():
         yield Finding(SEND, _KEYOKU_ACTS[tool])
     elif server not in ("belay", "plugin_belay_belay"):

@@ -9,7 +9,7 @@ from belay.base import jsonish, paths
 from belay.base.config import Config
 from belay.base.errors import BelayError
 from belay.base.jsonish import Json
-from belay.store.log import safe
+from belay.base.masking import safe
 
 Call = Callable[[str, str, Json], Json]  # (step, tool, arguments): payload
 

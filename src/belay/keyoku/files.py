@@ -1,7 +1,6 @@
 """keyoku's focus, goals and observations, as its files have them."""
 
 import os
-from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from belay.base import jsonish, paths
 from belay.base.errors import BelayError
 from belay.base.jsonish import Json, items, number, string, table
+from belay.model.goal import Goal
 
 _TAIL_BYTES = 64 * 1024
 _RIPE_S = 10 * 60
@@ -30,21 +30,6 @@ class Focus(NamedTuple):
         if self.session_id:
             return self.session_id == session_id
         return not self.cwd or Path(cwd).is_relative_to(os.path.realpath(self.cwd))
-
-
-class Goal(NamedTuple):
-    id: str
-    slug: str
-    objective: str
-    status: str
-    autonomy: str
-    used_iterations: float | None
-    max_iterations: float | None
-    last_assessed_at: str | None
-    converged_at: str | None
-    cwd: str
-    constraints: list[str]
-    criteria: Mapping[str, str]  # id: description
 
 
 class Observation(NamedTuple):
@@ -92,7 +77,7 @@ def goal(row: Json) -> Goal:
         last_assessed_at=string(row.get("lastAssessedAt")) or None,
         converged_at=string(row.get("convergedAt")) or None,
         cwd=string(row.get("cwd")),
-        constraints=[string(constraint) for constraint in items(row.get("constraints"))],
+        constraints=tuple(map(string, items(row.get("constraints")))),
         criteria={string(c.get("id")): string(c.get("description")) for c in map(table, items(row.get("criteria")))},
     )
 

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from belay.base.config import Config
-from belay.base.jsonish import Json, number, table
+from belay.base.jsonish import number, table
 
 STALE_S = 30 * 60
 REFILLED_S = 30 * 60
@@ -49,14 +49,13 @@ class Budget(NamedTuple):
     def summary(self) -> str:
         return "" if self.left_pct is None else f"{self.window}: {self.left_pct:g}% left"
 
+    def summary_with_reset(self) -> str:
+        return f"{self.summary()}, resets {self.reset_clock()}"
+
     def reset_clock(self) -> str:
         if self.resets_at is None:
             return "at an unknown time"
         return time.strftime("%H:%M" if self.window == "5h" else "%a %H:%M", time.localtime(self.resets_at))
-
-    def as_json(self) -> Json:
-        fields = {name: value for name, value in self._asdict().items() if name not in ("refilled", "can_defer")}
-        return {"known": self.left_pct is not None} | fields | {"alt": self.alt and self.alt._asdict()}
 
 
 def window(windows: object, key: str) -> Window | None:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from belay.base.text import cap_bytes, clean, one_line
-from belay.model.weakening import Weakening
+from belay.model.doubt import Doubt
 from belay.protect import ledger, roles, tree
 from belay.protect.ledger import Change
 
@@ -12,7 +12,7 @@ MAX_DIFF_BYTES = 4000
 MAX_DIFF_LINES = 5000
 
 
-def weakenings(folder: Path) -> list[Weakening]:
+def weakenings(folder: Path) -> list[Doubt]:
     """Return every way in which the checks now ask for less than they did at arming."""
     record = ledger.load(folder)
     changes = _changes(folder, record)
@@ -21,7 +21,7 @@ def weakenings(folder: Path) -> list[Weakening]:
     from belay.protect.judge import judge  # the parsers are slow to import
 
     return [
-        Weakening(one_line(change.path, 300), one_line(what, 160), diff, restorable=_restorable(change, record))
+        Doubt("tests", one_line(change.path, 300), one_line(what, 160), diff, restorable=_restorable(change, record))
         for change, findings in judge(changes, record)
         for diff in [_diff(change)]
         for what in findings

@@ -4,14 +4,14 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from belay.base import paths
 from belay.base.errors import BelayError
 from belay.store import markers, schema
+from belay.store.connection import Store
 
 BUSY_TIMEOUT_S = 10
 
@@ -28,42 +28,13 @@ class DamagedStore(StoreError):
         )
 
 
-class Store(sqlite3.Connection):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.touched: set[str | None] = set()  # sessions whose markers may be out of date; None is the global loops
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Hold the write lock from the first read to the commit. Nested calls join the outer one."""
-        if self.in_transaction:
-            yield
-            return
-        self.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-            markers.publish(self, self.touched)  # before the commit, so that no armed loop is ever without its marker
-            self.commit()
-        except BaseException:
-            self.rollback()
-            with suppress(OSError, sqlite3.Error):
-                markers.publish(self, self.touched)
-            raise
-        finally:
-            self.touched.clear()
-
-    def put(self, table: str, row: Mapping[str, object]) -> None:
-        """Insert *row*, or replace the one with its key."""
-        self.execute(f"REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
-
-
 def database_path() -> Path:
     return paths.belay_dir() / "belay.db"
 
 
 @contextmanager
-def open_store() -> Iterator[Store]:
-    """Yield the database at the current schema. Any failure of it inside the block becomes a StoreError."""
+def open_store(on_creation: Callable[[Store], None] = lambda store: None) -> Iterator[Store]:
+    """Yield the database in the current format. Any failure of it inside the block becomes a StoreError."""
     path = database_path()
     try:
         if not path.exists():
@@ -75,7 +46,7 @@ def open_store() -> Iterator[Store]:
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, factory=Store)) as store:
             if _version(store) != schema.VERSION:
-                _migrate(store)
+                _migrate(store, on_creation)
             store.execute("PRAGMA synchronous = NORMAL")
             yield store
     except sqlite3.DatabaseError as error:
@@ -101,7 +72,9 @@ def _version(store: Store) -> int:
     return int(store.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _migrate(store: Store) -> None:
+def _migrate(store: Store, on_creation: Callable[[Store], None]) -> None:
+    from belay.store import migrations  # needed once in a folder's life
+
     # SQLite does not wait for its own lock when it switches to WAL, so first starts queue on ours.
     with paths.open_lock(paths.belay_dir() / "belay.db.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -115,11 +88,6 @@ def _migrate(store: Store) -> None:
             raise DamagedStore("it was emptied or deleted while a loop was armed")
         store.execute("PRAGMA journal_mode = WAL")
         with store.transaction():
-            for step in schema.MIGRATIONS[version:]:
-                for statement in step.split(";"):
-                    store.execute(statement)
-            store.execute(f"PRAGMA user_version = {schema.VERSION}")
+            migrations.upgrade(store, version)
             if version == 0:
-                from belay.store import node_files
-
-                node_files.take_over(store)
+                on_creation(store)

@@ -1,7 +1,7 @@
 """Which Claude Code processes are in which sessions. `claude --continue` can put a second process in a session."""
 
 from belay.base import processes
-from belay.store.database import Store
+from belay.store.connection import Store
 
 
 def enter(store: Store, session_id: str, pid: int, *, now: float) -> None:

@@ -3,32 +3,15 @@
 import sqlite3
 import time
 from contextlib import suppress
-from typing import Literal, NamedTuple, get_args
+from typing import get_args
 
-from belay.base.masking import mask
-from belay.base.text import one_line
-from belay.store.database import Store
+from belay.base.masking import safe
+from belay.model.records import Decision, Policy
+from belay.store.connection import Store
 
 MAX_ROWS = 100_000
-MAX_TEXT = 300
 
-Policy = Literal["loop", "gate", "approval", "caps"]
 POLICIES = get_args(Policy)
-
-
-class Entry(NamedTuple):
-    at: float
-    session_id: str | None
-    policy: Policy
-    answer: str
-    reason: str
-    excerpt: str
-    loop_id: str | None
-
-
-def safe(text: str, limit: int = MAX_TEXT) -> str:
-    """Mask, then cut, so that a cut never leaves part of a secret unrecognised."""
-    return one_line(mask(text[: limit + 2000]), limit)
 
 
 def record(
@@ -43,7 +26,7 @@ def record(
     call_id: str | None = None,
 ) -> None:
     """Add a row, once for each policy and tool call. Call it outside a transaction: a failure here changes nothing."""
-    entry = Entry(time.time(), session_id, policy, answer, safe(reason), safe(excerpt), loop_id)
+    entry = Decision(time.time(), session_id, policy, answer, safe(reason), safe(excerpt), loop_id)
     with suppress(sqlite3.Error), store.transaction():
         store.execute("INSERT OR IGNORE INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*entry, call_id))
         store.execute("DELETE FROM log WHERE id <= (SELECT max(id) FROM log) - ?", (MAX_ROWS,))
@@ -58,7 +41,7 @@ def entries(
     loop_id: str | None = None,
     since: float | None = None,
     until: float | None = None,
-) -> list[Entry]:
+) -> list[Decision]:
     """Return the last matching rows, oldest first. *session* may be the start of an id."""
     filters = {
         "instr(session_id, ?) = 1": session,
@@ -68,5 +51,5 @@ def entries(
         "at <= ?": until,
     }
     given = {clause: value for clause, value in filters.items() if value is not None}
-    query = f"SELECT {', '.join(Entry._fields)} FROM log WHERE {' AND '.join(given) or 1} ORDER BY id DESC LIMIT ?"
-    return [Entry(*row) for row in reversed(store.execute(query, (*given.values(), limit)).fetchall())]
+    query = f"SELECT {', '.join(Decision._fields)} FROM log WHERE {' AND '.join(given) or 1} ORDER BY id DESC LIMIT ?"
+    return [Decision(*row) for row in reversed(store.execute(query, (*given.values(), limit)).fetchall())]

@@ -1,27 +1,43 @@
 """The loops table. Every query here is served by an index, so none slows down as history grows."""
 
-import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import PurePath
-from typing import Any, get_args
 
-from belay.base.config import AskPattern
-from belay.model.check import Check
-from belay.model.loop import LIVE, Loop, State
-from belay.model.weakening import Weakening
-from belay.store.database import Store
+from belay.base import codec
+from belay.model.loop import EngineName, Loop
+from belay.model.states import EVERY, LIVE, State
+from belay.store.connection import Store
 
-_JSON_FIELDS = ("objective", "constraints", "checks", "env", "ask_patterns", "note", "weakened")
-_FLAGS = ("passed_at_arming", "unattended", "protected")
 _NEWEST = "ORDER BY changed_at DESC"
 
 
 def save(store: Store, loop: Loop) -> Loop:
-    before = store.execute("SELECT session_id, state FROM loops WHERE id = ?", (loop.id,)).fetchone()
-    row = loop._asdict()
-    store.put("loops", row | {name: json.dumps(row[name]) for name in _JSON_FIELDS})
-    if before != (loop.session_id, loop.state):
-        store.touched |= {loop.session_id, before[0] if before else loop.session_id}
+    """Store a new loop, or changes to one that leave its state alone. Those go through transitions.py."""
+    stored = store.execute("SELECT state FROM loops WHERE id = ?", (loop.id,)).fetchone()
+    if stored and stored[0] != loop.state:
+        raise ValueError(f"{loop.slug} is {stored[0]}, and saving it would make it {loop.state}")
+    return overwrite(store, loop)
+
+
+def overwrite(store: Store, loop: Loop) -> Loop:
+    """Store *loop*, state and all. This is for the store's own modules."""
+    before = store.execute("SELECT session_id, state, cwd FROM loops WHERE id = ?", (loop.id,)).fetchone()
+    row = {
+        "id": loop.id,
+        "slug": loop.slug,
+        "engine": loop.engine,
+        "session_id": loop.session_id,
+        "cwd": loop.cwd,
+        "root": loop.place.root,
+        "state": loop.state,
+        "changed_at": loop.changed_at,
+        "record": codec.dumps(loop),
+    }
+    store.put("loops", row)
+    if before != (loop.session_id, loop.state, loop.cwd):
+        store.touched.add(loop.session_id)
+        store.touched.add(before[0] if before else loop.session_id)
     return loop
 
 
@@ -36,7 +52,8 @@ def named(store: Store, name: str) -> Loop | None:
 
 def free_slug(store: Store, wanted: str) -> str:
     taken = {slug for (slug,) in store.execute("SELECT slug FROM loops WHERE slug GLOB ?", (f"{wanted}*",))}
-    return next(slug for n in range(1, len(taken) + 2) if (slug := f"{wanted}-{n}" if n > 1 else wanted) not in taken)
+    candidates = [wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 2))]
+    return next(slug for slug in candidates if slug not in taken)
 
 
 def of_session(store: Store, session_id: str, states: Sequence[State] = LIVE) -> Loop | None:
@@ -61,19 +78,20 @@ def global_over(store: Store, folders: Iterable[str]) -> list[Loop]:
     return sorted(_select(store, where, *LIVE, *above), key=lambda loop: -len(loop.cwd))
 
 
-def in_project(store: Store, cwd: str, states: Sequence[State] = get_args(State), *, limit: int = 10) -> list[Loop]:
+def in_project(store: Store, cwd: str, states: Sequence[State] = EVERY, *, limit: int = 10) -> list[Loop]:
     """Return the embedded loops of the projects around *cwd*: those armed in it or above it first, then the newest."""
     above = _and_parents([cwd])
-    query = (
-        f"SELECT cwd, changed_at, id FROM loops WHERE root = ? AND state = ? AND engine = 'embedded' {_NEWEST} LIMIT ?"
-    )
-    found = [row for root in above for state in states for row in store.execute(query, (root, state, limit))]
+    where = f"root = ? AND state = ? AND engine = 'embedded' {_NEWEST} LIMIT ?"
+    found: list[tuple[str, float, str]] = []
+    for root in above:
+        for state in states:
+            found += store.execute(f"SELECT cwd, changed_at, id FROM loops WHERE {where}", (root, state, limit))
     found.sort(key=lambda row: (row[0] not in above, -row[1]))
     return [loop for *_, loop_id in found[:limit] if (loop := get(store, loop_id))]
 
 
 def in_state(
-    store: Store, states: Sequence[State], *, limit: int, engine: str = "embedded", before: float = 1e15
+    store: Store, states: Sequence[State], *, limit: int, engine: EngineName = "embedded", before: float = 1e15
 ) -> list[Loop]:
     """Return the loops that entered one of *states* before a time, newest first."""
     where = f"state = ? AND engine = ? AND changed_at < ? {_NEWEST} LIMIT ?"
@@ -98,13 +116,10 @@ def _first(store: Store, where: str, *values: object) -> Loop | None:
 
 
 def _select(store: Store, where: str, *values: object) -> list[Loop]:
-    return [_loop(row) for row in store.execute(f"SELECT {', '.join(Loop._fields)} FROM loops WHERE {where}", values)]
+    return [_decoded(record) for (record,) in store.execute(f"SELECT record FROM loops WHERE {where}", values)]
 
 
-def _loop(values: Sequence[Any]) -> Loop:
-    row = dict(zip(Loop._fields, values, strict=True))
-    row |= {name: json.loads(row[name]) for name in _JSON_FIELDS} | {name: bool(row[name]) for name in _FLAGS}
-    row["constraints"] = tuple(row["constraints"])
-    for name, kind in (("checks", Check), ("ask_patterns", AskPattern), ("weakened", Weakening)):
-        row[name] = tuple(kind(*fields) for fields in row[name])
-    return Loop(**row)
+@lru_cache(maxsize=16)
+def _decoded(record: str) -> Loop:
+    """The server reads the same record before every tool call."""
+    return codec.loads(Loop, record)

@@ -10,13 +10,17 @@ loops.json             the live loops, in the shape that tokenroom reads
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 from belay.base import jsonish, paths
+from belay.model.loop import EngineName
+from belay.model.states import LIVE
 
-_LIVE = "state IN ('active', 'paused')"
+# hooks/entry finds keyoku's loops by keyoku's own focus file, so only belay's need markers.
+_GATING = f"state IN ({', '.join(map(repr, LIVE))}) AND engine = 'embedded'"
 _LISTED_LOOPS = 100
 WRITER = "belay-claude"
 
@@ -78,14 +82,14 @@ def _publish_session(store: sqlite3.Connection, session: str) -> None:
     def found(query: str) -> bool:
         return store.execute(query, (session,)).fetchone() is not None
 
-    live = found(f"SELECT 1 FROM loops WHERE session_id = ? AND {_LIVE} AND engine = 'embedded'")
-    lingering = found("SELECT 1 FROM sessions WHERE id = ? AND (gated_by IS NOT NULL OR draft != '{}') AND NOT ended")
+    live = found(f"SELECT 1 FROM loops WHERE session_id = ? AND {_GATING}")
+    lingering = found("SELECT 1 FROM sessions WHERE id = ? AND lingering")
     _set(_marker("sessions", session), present=live or lingering)
     _set(_marker("ended", session), present=lingering)
 
 
 def _publish_folders(store: sqlite3.Connection) -> None:
-    rows = store.execute(f"SELECT cwd FROM loops WHERE session_id IS NULL AND {_LIVE} AND engine = 'embedded'")
+    rows = store.execute(f"SELECT cwd FROM loops WHERE session_id IS NULL AND {_GATING}")
     # A name with a newline is cut there. The shorter prefix matches more sessions, and the hook sorts them out.
     lines = "".join(f"{cwd.rstrip('/')}/".partition("\n")[0] + "\n" for (cwd,) in rows)
     if lines:
@@ -95,26 +99,30 @@ def _publish_folders(store: sqlite3.Connection) -> None:
         _folders_file().unlink(missing_ok=True)
 
 
+def _live_loops(store: sqlite3.Connection) -> Iterator[jsonish.Json]:
+    query = "SELECT record FROM loops WHERE state = ? AND engine = ? ORDER BY changed_at DESC LIMIT ?"
+    for state in LIVE:
+        for engine in get_args(EngineName):
+            for (record,) in store.execute(query, (state, engine, _LISTED_LOOPS)):
+                yield json.loads(record)
+
+
+def _for_tokenroom(loop: jsonish.Json) -> jsonish.Json:
+    place = loop["place"]
+    return {
+        "armed": loop["armed_by"] is not None,
+        "paused": loop["state"] == "paused",
+        "armed_at": int(loop["armed_at"]),
+        "armed_by": loop["armed_by"],
+        "loop_scope": "session" if place["session_id"] else "global",
+        "session_id": place["session_id"],
+        "cwd": place["cwd"],
+    }
+
+
 def _publish_loops_json(store: sqlite3.Connection) -> None:
     path = paths.belay_dir() / "loops.json"
-    loops = {
-        loop_id: {
-            "armed": armed_by is not None,
-            "paused": state == "paused",
-            "armed_at": int(armed_at),
-            "armed_by": armed_by,
-            "loop_scope": "session" if session else "global",
-            "session_id": session,
-            "cwd": cwd,
-        }
-        for state in ("active", "paused")
-        for engine in ("embedded", "keyoku")
-        for loop_id, session, cwd, armed_at, armed_by in store.execute(
-            "SELECT id, session_id, cwd, armed_at, armed_by FROM loops "
-            "WHERE state = ? AND engine = ? ORDER BY changed_at DESC LIMIT ?",
-            (state, engine, _LISTED_LOOPS),
-        )
-    }
+    loops = {loop["id"]: _for_tokenroom(loop) for loop in _live_loops(store)}
     current = jsonish.table(jsonish.read(path))
     if current.get("loops", {}) == loops:
         return

@@ -4,7 +4,7 @@ import json
 import time
 from typing import Any
 
-from belay.store.database import Store
+from belay.store.connection import Store
 
 
 def get(store: Store, key: str, stamp: str) -> Any:

@@ -1,16 +1,9 @@
 """What has happened to each proposal. The proposals themselves are rebuilt at every scan."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from belay.store.database import Store
-
-
-class Mark(NamedTuple):
-    status: str
-    created_at: float
-    changed_at: float
-    surfaced_count: int
+from belay.model.replies.lists import Mark, ProposalStatus
+from belay.store.connection import Store
 
 
 def marks(store: Store) -> dict[str, Mark]:
@@ -18,7 +11,7 @@ def marks(store: Store) -> dict[str, Mark]:
     return {proposal_id: Mark(*mark) for proposal_id, *mark in rows}
 
 
-def set_status(store: Store, proposal_id: str, status: str, *, now: float) -> None:
+def set_status(store: Store, proposal_id: str, status: ProposalStatus, *, now: float) -> None:
     store.execute(
         "INSERT INTO proposals VALUES (?1, ?2, ?3, ?3, 0) ON CONFLICT (id) DO UPDATE SET status = ?2, changed_at = ?3",
         (proposal_id, status, now),

@@ -1,6 +1,6 @@
 """Forget what is too old to matter. Loops and dismissals are kept."""
 
-from belay.store.database import Store
+from belay.store.connection import Store
 
 _DAY_S = 86400
 _KEPT_DAYS = {"cap_events": 14, "tallies": 14, "readings": 14, "requests": 30, "hosts": 30, "memos": 1}

@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from belay.base.jsonish import Json
-from belay.store.database import Store
+from belay.store.connection import Store
 
 
 class Reading(NamedTuple):

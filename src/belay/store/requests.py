@@ -1,21 +1,10 @@
 """Tool calls that the gate turned back while nobody was there, waiting for the user."""
 
-from typing import Literal, NamedTuple
-
-from belay.store.database import Store
+from belay.model.records import Request
+from belay.store.connection import Store
 
 APPROVAL_LASTS_S = 24 * 3600
 LISTED = 50
-
-
-class Request(NamedTuple):
-    id: int
-    at: float
-    loop_id: str
-    cwd: str
-    action: str  # masked and cut for display; a call is matched by its digest
-    reason: str
-    state: Literal["waiting", "approved", "used"]
 
 
 def add(store: Store, digest: str, *, loop_id: str, cwd: str, action: str, reason: str, now: float) -> int:

@@ -1,6 +1,6 @@
-"""The tables. A released step never changes: a new version appends one."""
+"""The tables. A released step never changes: a new format appends one, and migrations.py moves the rows."""
 
-MIGRATIONS = (
+STEPS = (
     """
     CREATE TABLE loops (
         id TEXT PRIMARY KEY, slug TEXT NOT NULL, engine TEXT NOT NULL, objective TEXT NOT NULL,
@@ -73,5 +73,43 @@ MIGRATIONS = (
     CREATE TABLE memos (key TEXT PRIMARY KEY, at REAL NOT NULL, stamp TEXT NOT NULL, value TEXT NOT NULL);
     CREATE INDEX memos_by_time ON memos (at)
     """,
+    # Each record is JSON, by field name. The columns beside it repeat what the indexes need.
+    """
+    DROP TABLE loops;
+    CREATE TABLE loops (
+        id TEXT PRIMARY KEY, slug TEXT NOT NULL, engine TEXT NOT NULL, session_id TEXT, cwd TEXT NOT NULL,
+        root TEXT NOT NULL, state TEXT NOT NULL, changed_at REAL NOT NULL, record TEXT NOT NULL
+    );
+    CREATE INDEX loops_by_slug ON loops (slug);
+    CREATE INDEX loops_by_session ON loops (session_id, state, cwd);
+    CREATE INDEX loops_by_session_time ON loops (session_id, changed_at);
+    CREATE INDEX loops_by_folder ON loops (cwd, changed_at);
+    CREATE INDEX loops_by_project ON loops (root, state, changed_at);
+    CREATE INDEX loops_by_state ON loops (state, engine, changed_at);
+
+    DROP TABLE rounds;
+    CREATE TABLE rounds (
+        loop_id TEXT NOT NULL, number INTEGER NOT NULL, occasion TEXT NOT NULL, record TEXT NOT NULL,
+        PRIMARY KEY (loop_id, number)
+    );
+    CREATE TABLE baselines (loop_id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE steps (
+        loop_id TEXT NOT NULL, number INTEGER NOT NULL, status TEXT NOT NULL, record TEXT NOT NULL,
+        PRIMARY KEY (loop_id, number)
+    );
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, loop_id TEXT NOT NULL, record TEXT NOT NULL);
+    CREATE INDEX journal_by_loop ON journal (loop_id);
+
+    DROP TABLE sessions;
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY, seen_at REAL NOT NULL, cwd TEXT NOT NULL, ended INTEGER NOT NULL,
+        gated_by TEXT, goal_id TEXT, lingering INTEGER NOT NULL, record TEXT NOT NULL
+    );
+    CREATE INDEX sessions_by_time ON sessions (seen_at);
+    CREATE INDEX sessions_by_gate ON sessions (gated_by) WHERE gated_by IS NOT NULL;
+    CREATE INDEX sessions_by_goal ON sessions (goal_id) WHERE goal_id IS NOT NULL;
+
+    DELETE FROM memos
+    """,
 )
-VERSION = len(MIGRATIONS)
+VERSION = len(STEPS)

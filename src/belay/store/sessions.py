@@ -1,12 +1,12 @@
 """What belay knows of each Claude Code session."""
 
-import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from belay.base import codec
 from belay.store import hosts
-from belay.store.database import Store
+from belay.store.connection import Store
 
 
 class Session(NamedTuple):
@@ -15,7 +15,7 @@ class Session(NamedTuple):
     cwd: str = ""
     ended: bool = False
     gated_by: str | None = None  # a loop whose gate lasts here until the user next types
-    scheduled: Sequence[str] = ()  # how each scheduled prompt starts, to tell it from typing
+    scheduled: tuple[str, ...] = ()  # how each scheduled prompt starts, to tell it from typing
     draft: Mapping[str, Any] = {}  # the flags of a /belay-loop whose checks Claude is drafting
     draft_held: bool = False
 
@@ -23,6 +23,11 @@ class Session(NamedTuple):
     goal_id: str | None = None
     goal_holds: int = 0
     stale_spent: bool = False
+
+    @property
+    def lingering(self) -> bool:
+        """True while a gate is on here that goes off when the user next types."""
+        return bool(self.gated_by or self.draft) and not self.ended
 
     def counts_for(self, goal_id: str) -> tuple[int, bool]:
         """Return the holds spent on a goal, and whether its one stale hold is. A change of goal resets both."""
@@ -37,10 +42,15 @@ def update(store: Store, session_id: str, **changes: Any) -> None:
     with store.transaction():
         before = get(store, session_id)
         after = before._replace(seen_at=time.time(), **changes)
-        encoded = {"scheduled": json.dumps(after.scheduled), "draft": json.dumps(after.draft)}
-        store.put("sessions", after._asdict() | encoded)
-        if (before.gated_by, before.draft, before.ended) != (after.gated_by, after.draft, after.ended):
+        save(store, after)
+        if before.lingering != after.lingering:
             store.touched.add(session_id)
+
+
+def save(store: Store, session: Session) -> None:
+    indexed = ("id", "seen_at", "cwd", "ended", "gated_by", "goal_id", "lingering")
+    row = {name: getattr(session, name) for name in indexed}
+    store.put("sessions", row | {"record": codec.dumps(session)})
 
 
 def is_gone(store: Store, session_id: str) -> bool:
@@ -63,11 +73,5 @@ def counting(store: Store, goal_id: str) -> list[Session]:
 
 
 def _select(store: Store, where: str, *values: object) -> list[Session]:
-    rows = store.execute(f"SELECT {', '.join(Session._fields)} FROM sessions WHERE {where}", values)
-    return [_session(dict(zip(Session._fields, row, strict=True))) for row in rows]
-
-
-def _session(row: dict[str, Any]) -> Session:
-    row |= {name: json.loads(row[name]) for name in ("scheduled", "draft")}
-    row |= {name: bool(row[name]) for name in ("ended", "draft_held", "stale_spent")}
-    return Session(**row)
+    rows = store.execute(f"SELECT record FROM sessions WHERE {where}", values)
+    return [codec.loads(Session, record) for (record,) in rows]

@@ -1,1 +1,1 @@
-"""Replies as plain text, shared by the slash commands and the terminal."""
+"""All wording, for the user and for the agent, and the released JSON."""

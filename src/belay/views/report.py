@@ -6,49 +6,47 @@ from collections.abc import Sequence
 from belay.base.jsonish import Json
 from belay.base.masking import mask
 from belay.base.text import clean, duration, one_line, plural
+from belay.model.replies.report import Report
 from belay.views.parts import FAIL, PASS, check_lines, clock, columns
+from belay.views.released import report as released
+from belay.views.states import wording
 
 _ROUNDS = 12
 _LISTED = 20
-_ENDINGS = {
-    "converged": "converged",
-    "needs-review": "needs review: its checks pass, but were weakened",
-    "stalled": "stalled, not done",
-    "exhausted": "is exhausted, not done",
-    "disarmed": "was disarmed, not done",
-}
 _GATE = {"ask": "asked", "deny": "denied", "approved": "approved"}
 
 
-def report_text(report: Json) -> str:
-    lines = [f"belay: {report['slug']} {_outcome(report)}", f"Objective: {one_line(report['objective'], 400)}"]
-    lines += [*_remarks(report), "", *columns(_grid(report, width=28), indent="")]
-    if failure := report["last_failure"]:
-        lines += ["", f"Last failure, in round {failure['round']}", *check_lines(failure["checks"])]
-    if report["weakened"]:
+def report(record: Report) -> str:
+    fields = released.report(record)
+    lines = [f"belay: {fields['slug']} {_outcome(fields)}", f"Objective: {one_line(fields['objective'], 400)}"]
+    lines += [*_remarks(fields), "", *columns(_grid(fields, width=28), indent="")]
+    if failure := fields["last_failure"]:
+        lines += ["", f"Last failure, in round {failure['round']}", *_failure_lines(record)]
+    if fields["weakened"]:
         lines += ["", "Changes to the checks"]
-        for change in report["weakened"][:_LISTED]:
+        for change in fields["weakened"][:_LISTED]:
             lines.append(f"  {one_line(change['path'], 200)}: {one_line(change['what'], 200)}")
-        lines += [f"    | {line}" for line in _diffs(report).splitlines()]
-    if report["gate"]:
-        stops = [(clock(stop["at"]), _GATE[stop["answer"]], stop["action"]) for stop in report["gate"][-_LISTED:]]
+        lines += [f"    | {line}" for line in _diffs(fields).splitlines()]
+    if fields["gate"]:
+        stops = [(clock(stop["at"]), _GATE[stop["answer"]], stop["action"]) for stop in fields["gate"][-_LISTED:]]
         lines += ["", "The gate", *columns(stops)]
-    if report["waiting"]:
+    if fields["waiting"]:
         lines += ["", "Waiting for you (/belay-approve ID)"]
-        lines += [f"  {request['id']}  {request['action']}" for request in report["waiting"]]
-    if report["changed_files"]:
-        files = [(file["change"], one_line(file["path"], 200)) for file in report["changed_files"][:_LISTED]]
-        lines += ["", _changed(report), *columns(files)]
-    if report["restore"]:
-        lines += ["", "To put every file back as it was at arming", f"  $ {report['restore']}"]
+        lines += [f"  {request['id']}  {request['action']}" for request in fields["waiting"]]
+    if fields["changed_files"]:
+        files = [(file["change"], one_line(file["path"], 200)) for file in fields["changed_files"][:_LISTED]]
+        lines += ["", _changed(fields), *columns(files)]
+    if fields["restore"]:
+        lines += ["", "To put every file back as it was at arming", f"  $ {fields['restore']}"]
     return "\n".join(lines)
 
 
-def report_markdown(report: Json) -> str:
+def markdown(record: Report) -> str:
     """Users' text goes only into code spans and blocks, masked and without this machine's folders."""
+    fields = released.report(record)
 
     def shared(text: str) -> str:
-        return mask(clean(text)).replace(f"{report['cwd']}/", "")
+        return mask(clean(text)).replace(f"{fields['cwd']}/", "")
 
     def span(text: str) -> str:
         text = one_line(shared(text), 400)
@@ -59,33 +57,38 @@ def report_markdown(report: Json) -> str:
         fence = _longer_than_any_run(text := shared(text), 3)
         return ["", f"{fence}{language}", text.rstrip("\n"), fence]
 
-    head, *rows = _grid(report, width=400)
+    head, *rows = _grid(fields, width=400)
     table = [head, ["---"] * len(head), *([span(name).replace("|", r"\|"), *cells] for name, *cells in rows)]
-    lines = [f"### belay: `{report['slug']}` {_outcome(report)}", "", f"Objective: {span(report['objective'])}"]
+    lines = [f"### belay: `{fields['slug']}` {_outcome(fields)}", "", f"Objective: {span(fields['objective'])}"]
     lines += [
-        *(f"\n{remark}" for remark in _remarks(report, notes=False)),
+        *(f"\n{remark}" for remark in _remarks(fields, notes=False)),
         "",
         *(f"| {' | '.join(row)} |" for row in table),
     ]
-    if failure := report["last_failure"]:
+    if failure := fields["last_failure"]:
         lines += ["", f"#### Last failure, in round {failure['round']}"]
         for check in failure["checks"]:
             lines += ["", f"{span(check['description'])}: {span(check['detail'])}"]
             lines += block(check["output"]) if check["output"] else []
-    if report["weakened"]:
-        changes = [f"- {span(change['path'])}: {span(change['what'])}" for change in report["weakened"][:_LISTED]]
-        lines += ["", "#### Changes to the checks", "", *changes, *block(_diffs(report), "diff")]
-    if report["gate"]:
-        stops = [f"- {_GATE[stop['answer']]}: {span(stop['action'])}" for stop in report["gate"][-_LISTED:]]
+    if fields["weakened"]:
+        changes = [f"- {span(change['path'])}: {span(change['what'])}" for change in fields["weakened"][:_LISTED]]
+        lines += ["", "#### Changes to the checks", "", *changes, *block(_diffs(fields), "diff")]
+    if fields["gate"]:
+        stops = [f"- {_GATE[stop['answer']]}: {span(stop['action'])}" for stop in fields["gate"][-_LISTED:]]
         lines += ["", "#### The gate", "", *stops]
-    if report["changed_files"]:
-        files = [f"- {file['change']}: {span(file['path'])}" for file in report["changed_files"][:_LISTED]]
-        lines += ["", f"#### {_changed(report)}", "", *files]
+    if fields["changed_files"]:
+        files = [f"- {file['change']}: {span(file['path'])}" for file in fields["changed_files"][:_LISTED]]
+        lines += ["", f"#### {_changed(fields)}", "", *files]
     return "\n".join(lines)
 
 
+def _failure_lines(record: Report) -> list[str]:
+    results = record.last_failure.results if record.last_failure else ()
+    return check_lines([result for result in results if not result.passed], record.loop.checks, output=True)
+
+
 def _outcome(report: Json) -> str:
-    ending = _ENDINGS.get(report["status"], f"is {report['status']}, not done yet")
+    ending = wording(report["status"]).outcome
     cost = f", ${report['cost']:.2f}" if report["cost"] else ""
     return f"{ending} ({plural(report['holds'], 'hold')}, {duration(report['elapsed_s'])}{cost})"
 

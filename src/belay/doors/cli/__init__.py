@@ -7,19 +7,15 @@ import click
 
 from belay import __version__
 from belay.base.errors import UsageError
+from belay.model.commands import COMMANDS
 
-# Each verb lives in the module named here, which is imported only when the verb runs.
+_TABLED = dict.fromkeys(command.verb.split()[0] for command in COMMANDS.values())
+
+# The verbs that are not in the table of operations. Each one's module is imported only when it runs.
 VERBS = {
-    "loop": "loop",
-    "status": "status",
-    "assess": "checks",
-    "restore": "checks",
-    "report": "report",
     "watch": "watch",
-    "approve": "decisions",
-    "log": "decisions",
+    "log": "log",
     "gate": "gate",
-    "propose": "status",
     "init": "init",
     "install": "install",
     "uninstall": "install",
@@ -34,9 +30,13 @@ VERBS = {
 
 class Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(VERBS)
+        return [*_TABLED, *VERBS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _TABLED:
+            from belay.doors.cli.generated import verb
+
+            return verb(cmd_name)
         if cmd_name not in VERBS:
             return None
         command: click.Command = getattr(importlib.import_module(f"belay.doors.cli.{VERBS[cmd_name]}"), cmd_name)

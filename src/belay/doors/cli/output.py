@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-offset_option = click.option("--offset", type=click.IntRange(0, 10**9), default=0, help="Skip this many.")
 
 
 def print_json(value: object) -> None:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from belay.base import jsonish
-from belay.model.loop import Caller
+from belay.model.caller import Caller
+
+_NEVER_PROMPT = ("bypassPermissions", "auto", "dontAsk")
 
 
 class Event(NamedTuple):
@@ -39,7 +41,11 @@ class Event(NamedTuple):
         project_dir = self.env.get("CLAUDE_PROJECT_DIR", "")
         cwd = self.text("cwd").replace("\0", "") or project_dir or self.env.get("PWD", "/")
         return Caller(
-            "user", self.session_id or None, os.path.realpath(cwd), project_dir and os.path.realpath(project_dir)
+            "user",
+            self.session_id or None,
+            os.path.realpath(cwd),
+            project_dir and os.path.realpath(project_dir),
+            may_prompt=not (self.headless or self.text("permission_mode") in _NEVER_PROMPT),
         )
 
 

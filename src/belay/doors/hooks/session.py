@@ -5,56 +5,62 @@ import time
 from belay.base.config import Config
 from belay.doors.hooks import twins
 from belay.doors.hooks.event import Event, Reply
-from belay.loop import lifecycle
-from belay.loop.cover import find_cover
+from belay.engines.context import Context
+from belay.engines.registry import engine_of
 from belay.model.loop import Loop
+from belay.operations import lifecycle
+from belay.operations.cover import find_cover
 from belay.operations.install.plugin import follow_update
-from belay.store import pruning, rounds
-from belay.store.database import Store, open_store
+from belay.operations.opening import open_context
+from belay.operations.proposals import scan
+from belay.store import pruning
+from belay.views.briefing import briefing
 
 
 def at_start(event: Event, config: Config) -> Reply:
     follow_update()
-    caller, now = event.caller(), time.time()
-    if not caller.session_id:
+    if not event.session_id:
         return Reply()
-    with open_store() as store:
+    with open_context(config, event.caller()) as context:
+        store, now = context.store, time.time()
         with store.transaction():
             if not twins.is_first(store, event):
                 return Reply()
             pruning.prune(store, now=now)
-            woken = lifecycle.enter(store, caller.session_id, cwd=caller.cwd, host_pid=event.host_pid, now=now)
-        cover = find_cover(store, config, caller)
+            woken = lifecycle.enter(store, event.session_id, cwd=context.caller.cwd, host_pid=event.host_pid, now=now)
+        cover = find_cover(context)
         if cover.loop and cover.gate:
-            return _brief(store, cover.loop, woken=woken is not None)
-        if event.text("source") == "compact":
-            return Reply()
-        from belay.operations.proposals.briefing import briefing
-
-        lifecycle.park_crashed(store, caller.cwd, now=now)
-        left = lifecycle.left_behind(store, caller.cwd, now=now)
-        return Reply(_offer(left[0]) if left else "", context=briefing(store, config, caller, now=now))
+            return _brief(context, cover.loop, woken=woken is not None)
+        return Reply() if event.text("source") == "compact" else _offers(context, now)
 
 
 def at_end(event: Event, config: Config) -> Reply:
     if event.session_id:
-        with open_store() as store:
-            lifecycle.leave(store, event.session_id, host_pid=event.host_pid, now=time.time())
+        with open_context(config, event.caller()) as context:
+            lifecycle.leave(context.store, event.session_id, host_pid=event.host_pid, now=time.time())
     return Reply()
 
 
 def at_prompt(event: Event, config: Config) -> Reply:
-    with open_store() as store:
-        lifecycle.prompt_arrived(store, event.session_id, event.text("prompt"))
+    with open_context(config, event.caller()) as context:
+        lifecycle.prompt_arrived(context.store, event.session_id, event.text("prompt"))
     return Reply()
 
 
-def _brief(store: Store, loop: Loop, *, woken: bool) -> Reply:
-    from belay.loop import holds, notices
+def _brief(context: Context, loop: Loop, *, woken: bool) -> Reply:
+    from belay.views import briefs, parts  # most sessions start with no loop
 
-    opening = f"A loop is {loop.state} in this session."
-    message = notices.about(loop, f"is {loop.state} again in this session.") if woken else ""
-    return Reply(message, context=holds.brief(loop, rounds.last_results(store, loop.id), opening=opening))
+    message = parts.about(loop, f"is {loop.state} again in this session.") if woken else ""
+    evidence = engine_of(loop).evidence(context, loop)
+    return Reply(message, context=briefs.brief(loop, evidence, opening=f"A loop is {loop.state} in this session."))
+
+
+def _offers(context: Context, now: float) -> Reply:
+    lifecycle.park_crashed(context.store, context.caller.cwd, now=now)
+    text, shown = briefing(scan.most_pressing(context, now=now))
+    scan.note_surfaced(context, shown, now=now)
+    left = lifecycle.left_behind(context.store, context.caller.cwd, now=now)
+    return Reply(_offer(left[0]) if left else "", context=text)
 
 
 def _offer(loop: Loop) -> str:

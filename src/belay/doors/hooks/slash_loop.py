@@ -1,46 +1,49 @@
 """/belay-loop and /belay-resume, the two commands that set the agent to work."""
 
-from belay.base.config import Config
+import time
+from collections.abc import Mapping, Sequence
+
 from belay.base.errors import BelayError
-from belay.doors.hooks import slash_arguments
+from belay.doors import bindings
 from belay.doors.hooks.event import Event, Reply, shown
-from belay.loop import drafts, holds
-from belay.loop.arm import STILL_PROMPTS, arm
-from belay.loop.blueprint import NoChecks
-from belay.loop.cover import find_cover
-from belay.loop.measure import Watcher
-from belay.loop.request import FLAGS, from_flags
-from belay.model.loop import Caller
-from belay.operations.gating import NOBODY_ANSWERS
-from belay.store import rounds
-from belay.store.database import Store
-from belay.views.changes import armed_text
+from belay.engines.context import Context
+from belay.engines.registry import engine_of
+from belay.model.commands import Command
+from belay.model.parameters import bind
+from belay.model.replies.changes import Resumed
+from belay.operations import drafts, lifecycle
+from belay.operations.arm import STILL_PROMPTS
+from belay.operations.blueprint import NoChecks
+from belay.operations.cover import find_cover
+from belay.views import arming, briefs
 
 
-def start_loop(store: Store, config: Config, event: Event) -> Reply:
-    caller = event.caller()._replace(may_prompt=not (event.headless or event.text("permission_mode") in NOBODY_ANSWERS))
-    text, given = slash_arguments.split(event.text("command_args"), {flag.name: bool(flag.value) for flag in FLAGS})
-    if text in ("--help", "-h", "help"):
-        flags = [f"  {flag.name} {flag.value or ''}".rstrip() for flag in FLAGS if flag.name != "--objective"]
-        return shown("\n".join(["belay: /belay-loop OBJECTIVE, then any of", *flags]))
-    request = from_flags({"--objective": [text] if text else []} | given)
-    try:
-        reply = arm(store, config, caller, request, Watcher())
-    except NoChecks as error:
-        if not caller.session_id:
-            raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.") from error
-        drafts.begin(store, caller.session_id, request)
-        warning = f"\nWarning: {STILL_PROMPTS}" if request.unattended and caller.may_prompt else ""
-        return Reply(
-            f"belay: no loop is armed yet. Claude will draft the checks first.{warning}", context=drafts.INSTRUCTIONS
-        )
-    return back_to_work(store, config, caller, reply["goal"]["id"], armed_text(reply))
-
-
-def back_to_work(store: Store, config: Config, caller: Caller, loop_id: str, message: str) -> Reply:
+def start_work(command: Command, given: Mapping[str, Sequence[str]], context: Context, event: Event) -> Reply:
     """Tell the user, and start the agent's turn if the loop holds this session."""
-    loop = find_cover(store, config, caller).loop
-    if not loop or loop.id != loop_id:
-        return shown(message)
-    opening = "The user has armed a loop. Work on its objective now."
-    return Reply(message, context=holds.brief(loop, rounds.last_results(store, loop.id), opening=opening))
+    if command.name == "create" and event.text("command_args").strip() in ("--help", "-h", "help"):
+        return shown(arming.usage())
+    if event.session_id:  # SessionStart may have come before the runtime was ready
+        lifecycle.enter(
+            context.store, event.session_id, cwd=context.caller.cwd, host_pid=event.host_pid, now=time.time()
+        )
+    try:
+        answer = bindings.run(command, given, context)
+    except NoChecks:
+        return _draft(command, given, context)
+    loop = find_cover(context).loop
+    if not loop or loop.id != answer.reply.loop.id:
+        return shown(answer.text())
+    opening = briefs.resumed(answer.reply.hint) if isinstance(answer.reply, Resumed) else briefs.ARMED
+    evidence = engine_of(loop).evidence(context, loop)
+    return Reply(answer.text(), context=briefs.brief(loop, evidence, opening=opening))
+
+
+def _draft(command: Command, given: Mapping[str, Sequence[str]], context: Context) -> Reply:
+    caller = context.caller
+    if not caller.session_id:
+        raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.")
+    drafts.begin(context.store, caller.session_id, bind(command.parameters, given))
+    message = "belay: no loop is armed yet. Claude will draft the checks first."
+    if "--unattended" in given and caller.may_prompt:
+        message += f"\nWarning: {STILL_PROMPTS}"
+    return Reply(message, context=briefs.DRAFTING)

@@ -2,45 +2,69 @@
 
 from belay.base.config import Config
 from belay.base.jsonish import items, string, table
+from belay.base.masking import mask
+from belay.base.text import cap_bytes, clean
 from belay.doors.hooks import twins
 from belay.doors.hooks.event import Event, Reply
-from belay.loop import lifecycle
-from belay.loop.cover import find_cover, remember_gate
-from belay.store.database import open_store
+from belay.engines.context import Context, Watcher
+from belay.model.loop import Loop
+from belay.operations import drafts, lifecycle, stop
+from belay.operations.cover import find_cover, remember_gate
+from belay.operations.opening import open_context
+from belay.operations.stop import StopEvent
+from belay.store import requests
+from belay.views import briefs, notices, stops
+
+_CLOSING_BYTES = 2000
 
 
 def at_stop(event: Event, config: Config) -> Reply:
-    caller = event.caller()
-    if not caller.session_id:
+    if not event.session_id:
         return Reply()
-    with open_store() as store:
-        cover = find_cover(store, config, caller)
-        if not (cover.loop or cover.gate) or not twins.is_first(store, event):
+    with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
+        cover = find_cover(context)
+        if not (cover.loop or cover.gate) or not twins.is_first(context.store, event):
             return Reply()
-        remember_gate(store, cover, caller.session_id)
+        remember_gate(context, cover)
         prompts = [string(table(cron).get("prompt")) for cron in items(event.fields.get("session_crons"))]
-        lifecycle.note_scheduled(store, caller.session_id, prompts, complete=True)
-        plan_mode = event.text("permission_mode") == "plan"
-        subagent_running = any(map(_will_wake_the_agent, items(event.fields.get("background_tasks"))))
-        if not cover.loop:
-            if not cover.drafting or plan_mode or subagent_running:
-                return Reply()
-            from belay.loop import drafts
+        lifecycle.note_scheduled(context.store, event.session_id, prompts, complete=True)
+        stopping = _read(event)
+        if cover.loop:
+            return _rule(context, cover.loop, stopping)
+        if cover.drafting and not (stopping.plan_mode or stopping.subagent_running):
+            return _undrafted(context, event.session_id)
+    return Reply()
 
-            return Reply(*drafts.at_stop(store, caller.session_id))
-        from belay.loop import endings, stop
 
-        this = stop.Stop(caller.session_id, caller.cwd, event.attempt, plan_mode, subagent_running, event.abandoned)
-        verdict = stop.at_stop(store, config, cover.loop, cover.goal, this)
-        message = verdict.note
-        if message and not verdict.hold:
-            message += endings.still_waiting(store, cover.loop)
-    if message and config.unreadable:
-        message += f"\nbelay: {config.warnings[0]}"
-    return Reply(message, context=verdict.reason)
+def _read(event: Event) -> StopEvent:
+    said = event.text("last_assistant_message")
+    return StopEvent(
+        event.session_id,
+        event.attempt,
+        closing_words=cap_bytes(mask(clean(said[: 2 * _CLOSING_BYTES])), _CLOSING_BYTES),
+        plan_mode=event.text("permission_mode") == "plan",
+        subagent_running=any(map(_will_wake_the_agent, items(event.fields.get("background_tasks")))),
+    )
 
 
 def _will_wake_the_agent(task: object) -> bool:
     """A shell or a monitor may never finish, so only agents count."""
     fields = table(task)
     return fields.get("type") in ("subagent", "workflow") and fields.get("status", "running") == "running"
+
+
+def _rule(context: Context, loop: Loop, stopping: StopEvent) -> Reply:
+    ruling = stop.at_stop(context, loop, stopping)
+    message = stops.for_user(ruling)
+    stop.log_ruling(context, ruling, stopping, notice=message)
+    if message and not ruling.verdict.sends_back:
+        message += notices.still_waiting(requests.waiting(context.store, loop.id))
+    if message and context.config.unreadable:
+        message += f"\nbelay: {context.config.warnings[0]}"
+    return Reply(message, context=stops.for_agent(ruling, context.config))
+
+
+def _undrafted(context: Context, session_id: str) -> Reply:
+    if drafts.may_send_back(context.store, session_id):
+        return Reply("belay: Claude has not armed the loop yet, and is sent back to do that.", briefs.DRAFTING)
+    return Reply('belay: Claude armed no loop, so nothing was checked. Type /belay-loop again, with --check "COMMAND".')

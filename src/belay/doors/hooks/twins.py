@@ -6,7 +6,7 @@ import zlib
 
 from belay.doors.hooks.event import Event
 from belay.store import memos
-from belay.store.database import Store
+from belay.store.connection import Store
 
 _TWIN_ARRIVES_S = 120
 

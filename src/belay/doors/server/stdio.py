@@ -11,19 +11,20 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from belay import __version__
-from belay.base.crashes import failure_json
 from belay.doors.server import tools
-from belay.loop.measure import Watcher
+from belay.engines.context import Watcher
+from belay.model.commands import BY_TOOL, Command
+from belay.views.released.failures import failure
 
 
 def serve(host_pid: int) -> None:
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in tools.TOOLS.items()])
+        return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in BY_TOOL.items()])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if (tool := tools.TOOLS.get(params.name)) is None:
+        if (tool := BY_TOOL.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"belay has no tool named {params.name!r}")
         over, from_claude = threading.Event(), "claudecode/toolUseId" in (params.meta or {})
 
@@ -37,7 +38,7 @@ def serve(host_pid: int) -> None:
                     watcher=Watcher(over.is_set),
                 )
             except Exception as error:
-                return failure_json(error)
+                return failure(error)
 
         try:
             reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
@@ -54,6 +55,8 @@ def serve(host_pid: int) -> None:
     anyio.run(main)
 
 
-def _listed(name: str, tool: tools.Tool) -> types.Tool:
+def _listed(name: str, tool: Command) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
-    return types.Tool(name=name, description=tool.description, input_schema=tool.schema(), annotations=hints)
+    return types.Tool(
+        name=name, description=tool.tool_help or tool.help, input_schema=tools.schema(tool), annotations=hints
+    )

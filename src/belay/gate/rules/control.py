@@ -1,8 +1,11 @@
 """Commands that would end the loop or turn the gate off. No override lifts these."""
 
 import re
+from collections.abc import Iterator
 
 from belay.gate.rules.rule import Rule
+from belay.model.commands import COMMANDS
+from belay.model.commands import Command as Operation
 from belay.shell.command import Command
 
 _BELAY = "belay belay.main belay.mjs belay-claude belay-harness"
@@ -17,22 +20,38 @@ def _is_our_entry(command: Command) -> bool:
     return command.argv[0].endswith("hooks/entry") or command.scope.cwd.endswith("/hooks")
 
 
+def _rules_for(operation: Operation) -> Iterator[Rule]:
+    """Yield a rule for an operation that is the user's alone, or else one for its flags that are."""
+    verb, reserved = operation.verb, operation.reserved
+    users_flags = [parameter.flag for parameter in operation.parameters if parameter.users_only]
+
+    def has_an_operand(command: Command) -> bool:
+        return any(not arg.startswith("-") for arg in command.after(verb) or ())
+
+    if reserved and reserved.bare_is_free:
+        asks, passes = [f"belay {verb} 3", f'belay {verb} "$ID"'], [f"belay {verb}", f"belay {verb} --json"]
+        yield Rule(_BELAY, verb, reserved.what, asks, passes, when=has_an_operand)
+    elif reserved:
+        asks = [f"belay {verb}", f"python -m belay {verb} a", f"bin/belay {verb} a"]
+        yield Rule(_BELAY, verb, reserved.what, asks, passes=["belay loop list", "belay loop pause a"])
+    elif users_flags:
+        asks = [f"belay {verb} {flag} 1" for flag in users_flags]
+        passes = [f"belay {verb}"]
+        yield Rule(_BELAY, verb, "loosens the loop", asks, passes, when=lambda command: _gives(command, users_flags))
+
+
+def _gives(command: Command, flags: list[str]) -> bool:
+    return any(arg.partition("=")[0] in flags for arg in command.args)
+
+
+def _types_a_users_command(command: Command) -> bool:
+    harmless = [operation.slash for operation in COMMANDS.values() if operation.read_only]
+    typed = (re.match(r"\s*/(?:belay:)?(belay-[a-z]+)", prompt) for prompt in (*command.args, command.stdin))
+    return any(found and found[1] not in (*harmless, "belay-doctor") for found in typed)
+
+
 RULES = [
-    Rule(
-        _BELAY,
-        "loop disarm|create|resume",
-        "disarms, replaces or refills the loop",
-        asks=["belay loop disarm a", "python -m belay loop create --check true", "bin/belay loop resume a"],
-        passes=["belay loop list", "belay loop pause a", "belay status", "belay restore tests/test_a.py"],
-    ),
-    Rule(
-        _BELAY,
-        "approve",
-        "approves its own request",
-        when=lambda command: len(command.split("--session-id --cwd").operands) > 1,
-        asks=["belay approve 3", 'belay approve "$ID"'],
-        passes=["belay approve", "belay approve --json"],
-    ),
+    *(rule for operation in COMMANDS.values() for rule in _rules_for(operation)),
     Rule(
         _BELAY,
         "hook|mcp|statusline",
@@ -67,10 +86,7 @@ RULES = [
         "claude",
         "",
         "types one of the user's own commands",
-        when=lambda command: any(
-            re.match(r"\s*/(belay:)?belay-(disarm|loop|resume|approve|setup)\b", prompt)
-            for prompt in (*command.args, command.stdin)
-        ),
+        when=_types_a_users_command,
         asks=['claude -p "/belay-disarm"', "echo /belay:belay-approve 1 | claude -c -p"],
         passes=['claude -p "/belay-status"', "claude --version"],
     ),

@@ -6,11 +6,12 @@ from functools import partial
 from belay.base.config import Config
 from belay.base.jsonish import Json
 from belay.base.text import one_line
-from belay.budget.sources import read_budget
+from belay.engines.protocol import Signal
 from belay.model.budget import Budget
 from belay.model.loop import Loop
-from belay.operations.proposals.signals import Signal
-from belay.store.database import Store
+from belay.model.replies.lists import Suggestion, ToolCall
+from belay.operations.budget import read_budget
+from belay.store.connection import Store
 from belay.tokenroom import resume
 
 
@@ -30,26 +31,22 @@ def _budget_evidence(budget: Budget) -> Json:
     return {"resets_at": budget.resets_at, "left_pct": budget.left_pct, "source": budget.source}
 
 
-def _resume_ready(plan: resume.Plan, budget: Budget) -> Json:
+def _resume_ready(plan: resume.Plan, budget: Budget) -> Suggestion:
     summary = one_line(plan.summary, 200)
     placeholder = {"description": "PLACEHOLDER: replace this with a probe and an assertion that prove the work"}
-    return {
-        "summary": f"deferred work is ready to resume: {summary}",
-        "evidence": {
-            "summary": summary,
-            "est_tokens": plan.est_tokens,
-            "resume_at": plan.resume_at,
-            "source": plan.source,
-        },
-        "suggested_create": {"objective": f"finish deferred work: {summary}", "criteria": [placeholder]},
-        "needs_probes": True,
-    } | ({"amplifier": {"kind": "budget-reset", "evidence": _budget_evidence(budget)}} if budget.refilled else {})
+    return Suggestion(
+        f"deferred work is ready to resume: {summary}",
+        {"summary": summary, "est_tokens": plan.est_tokens, "resume_at": plan.resume_at, "source": plan.source},
+        create={"objective": f"finish deferred work: {summary}", "criteria": [placeholder]},
+        needs_probes=True,
+        budget_reset=_budget_evidence(budget) if budget.refilled else None,
+    )
 
 
-def _budget_reset(loop: Loop, budget: Budget) -> Json:
+def _budget_reset(loop: Loop, budget: Budget) -> Suggestion:
     slug = one_line(loop.slug, 64)
-    return {
-        "summary": f"the loop '{slug}' is paused, and the quota is back ({budget.summary() or 'it has just reset'})",
-        "evidence": _budget_evidence(budget) | {"paused_goal": loop.id},
-        "suggested_action": {"tool": "belay_loop_resume", "arguments": {"goal": loop.id}},
-    }
+    return Suggestion(
+        f"the loop '{slug}' is paused, and the quota is back ({budget.summary() or 'it has just reset'})",
+        _budget_evidence(budget) | {"paused_goal": loop.id},
+        action=ToolCall("belay_loop_resume", {"goal": loop.id}),
+    )

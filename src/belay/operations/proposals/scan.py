@@ -1,81 +1,105 @@
 """Turn signals into proposals with lasting ids, and dismiss them."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, get_args
 
-from belay.base.config import Config
+from belay.base import paths
 from belay.base.errors import BelayError
-from belay.base.jsonish import Json
 from belay.base.text import one_line
-from belay.model.loop import Caller
-from belay.operations.proposals import signals
-from belay.operations.proposals.signals import Signal
+from belay.engines.context import Context
+from belay.engines.protocol import Signal
+from belay.engines.registry import ENGINES
+from belay.model.replies.lists import Dismissed, Mark, Proposal, ProposalKind, Proposals
 from belay.store import proposals
-from belay.store.database import Store
-from belay.store.proposals import Mark
 
 PAGE = 50
 _ARMED_S = 7 * 86400  # after this, a signal that is still there means that the loop did not settle it
 
 
-class Proposal(NamedTuple):
+class _Found(NamedTuple):
     id: str
     signal: Signal
     mark: Mark
 
-    def as_json(self) -> Json:
-        fields = {"id": self.id, "kind": self.signal.kind, "suggested_create": None} | self.signal.describe()
-        mark = self.mark
-        return fields | {
-            "created_at": int(mark.created_at),
-            "status": mark.status,
-            "surfaced_count": mark.surfaced_count,
-        }
+    def described(self) -> Proposal:
+        return Proposal(self.id, self.signal.kind, self.signal.describe(), self.mark)
 
 
-def scan(store: Store, config: Config, caller: Caller, *, now: float) -> list[Proposal]:
-    """Return the open proposals first; among those, this project's, then those of no known project."""
-    if not config.proposals_enabled:
-        return []
-    found = list(signals.find(store, config, caller.session_id, now=now))
-    if not found:
-        return []
-    from hashlib import sha256
-
-    marks, fresh, here = proposals.marks(store), Mark("open", now, now, 0), f"{caller.cwd}/"
-    scanned = []
-    for signal in found:
-        parts = (
-            signal.kind,
-            *(part if isinstance(part, str) else repr(part).removesuffix(".0") for part in signal.identity),
-        )
-        proposal_id = sha256("|".join(parts).encode(errors="replace")).hexdigest()[:12]
-        mark = marks.get(proposal_id, fresh)
-        if mark.status == "armed" and now - mark.changed_at > _ARMED_S:
-            mark = mark._replace(status="open")
-        scanned.append(Proposal(proposal_id, signal, mark))
-
-    def rank(proposal: Proposal) -> tuple[bool, int]:
-        cwd = proposal.signal.cwd
-        distance = 1 if not cwd else 0 if here.startswith(f"{cwd}/") or cwd.startswith(here) else 2
-        return proposal.mark.status != "open", distance
-
-    return sorted(scanned, key=rank)
-
-
-def count_open(store: Store, config: Config, caller: Caller, *, now: float) -> int:
-    return sum(proposal.mark.status == "open" for proposal in scan(store, config, caller, now=now))
-
-
-def propose(store: Store, config: Config, caller: Caller, *, dismiss: str | None = None, offset: int = 0) -> Json:
+def propose(context: Context, *, dismiss: str | None = None, offset: int = 0) -> Proposals | Dismissed:
     now = time.time()
-    found = scan(store, config, caller, now=now)
+    found = _scan(context, now)
     if dismiss is None:
-        page = {"proposals": [proposal.as_json() for proposal in found[offset : offset + PAGE]], "total": len(found)}
-        return page | ({"next_offset": offset + PAGE} if len(found) > offset + PAGE else {})
-    status = next((proposal.mark.status for proposal in found if proposal.id == dismiss), None)
+        end = offset + PAGE
+        page = tuple(each.described() for each in found[offset:end])
+        return Proposals(page, len(found), end if len(found) > end else None)
+    status = next((each.mark.status for each in found if each.id == dismiss), None)
     if status not in ("open", "dismissed"):
         problem = "is armed" if status else "does not exist"
         raise BelayError(f"the proposal '{one_line(dismiss, 40)}' {problem}. /belay-propose lists the open ones.")
-    proposals.set_status(store, dismiss, "dismissed", now=now)
-    return {"ok": True, "id": dismiss}
+    proposals.set_status(context.store, dismiss, "dismissed", now=now)
+    return Dismissed(dismiss)
+
+
+def most_pressing(context: Context, *, now: float) -> Proposals:
+    """Return the few open proposals that a new session is told of."""
+    found = _open(context, now)
+    return Proposals(tuple(each.described() for each in found[: context.config.proposal_max_surfaced]), len(found))
+
+
+def note_surfaced(context: Context, proposal_ids: Iterable[str], *, now: float) -> None:
+    proposals.count_surfaced(context.store, proposal_ids, now=now)
+
+
+def count_open(context: Context, *, now: float) -> int:
+    return len(_open(context, now))
+
+
+def _open(context: Context, now: float) -> list[_Found]:
+    return [each for each in _scan(context, now) if each.mark.status == "open"]
+
+
+def _scan(context: Context, now: float) -> list[_Found]:
+    """Return the open proposals first; among those this project's, then those of no known project; then by kind."""
+    signals = _signals(context, now) if context.config.proposals_enabled else []
+    marks = proposals.marks(context.store) if signals else {}
+    found = []
+    for signal in signals:
+        proposal_id = _id(signal)
+        mark = marks.get(proposal_id) or Mark("open", now, now, 0)
+        if mark.status == "armed" and now - mark.changed_at > _ARMED_S:
+            mark = mark._replace(status="open")
+        found.append(_Found(proposal_id, signal, mark))
+    kinds = get_args(ProposalKind)
+
+    def rank(each: _Found) -> tuple[bool, int, int]:
+        return each.mark.status != "open", _distance(context.caller.cwd, each.signal.cwd), kinds.index(each.signal.kind)
+
+    return sorted(found, key=rank)
+
+
+def _signals(context: Context, now: float) -> list[Signal]:
+    paused, signals = [], []
+    for engine in ENGINES.values():
+        its_paused, its_signals = engine.signals(context, now=now)
+        paused += its_paused
+        signals += list(its_signals)
+    if paused or paths.tokenroom_dir().exists():
+        from belay.operations.proposals import quota_signals  # most sessions start without reading the budget
+
+        signals += quota_signals.find(context.store, context.config, context.caller.session_id, paused, now=now)
+    return signals
+
+
+def _id(signal: Signal) -> str:
+    from hashlib import sha256  # most sessions start with no signal
+
+    parts = [part if isinstance(part, str) else repr(part).removesuffix(".0") for part in signal.identity]
+    return sha256("|".join([signal.kind, *parts]).encode(errors="replace")).hexdigest()[:12]
+
+
+def _distance(here: str, there: str) -> int:
+    if not there:
+        return 1
+    is_related = f"{here}/".startswith(f"{there}/") or there.startswith(f"{here}/")
+    return 0 if is_related else 2

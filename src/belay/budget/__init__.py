@@ -1,1 +1,0 @@
-"""How much quota is left, and what a session has cost."""

@@ -1,0 +1,1 @@
+"""The default engine: belay runs the checks itself, and keeps the record."""

@@ -1,0 +1,96 @@
+"""Arm an embedded loop: take a checkpoint, run its checks once, and take the place of the loop before."""
+
+import os
+import re
+import time
+
+from platformdirs import user_cache_path
+
+from belay.base.masking import mask
+from belay.checks.runner import capture_env
+from belay.engines import gated, seats
+from belay.engines.context import Context
+from belay.engines.embedded import measuring, saving, verdict
+from belay.engines.protocol import Arming
+from belay.model.loop import Loop, Totals
+from belay.model.progress import Progress
+from belay.model.records import Round
+from belay.model.replies.changes import ArmingStep
+from belay.store import journal, loops, rounds
+
+_SLUG_WORDS = 6
+_SLUG_CHARS = 60
+
+
+def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
+    loop = _placed(context, arming)
+    warnings = gated.admit(loop.checks, loop, context.config)
+    # A fresh start for an unfinished loop would make whatever its agent has weakened look like the user's.
+    goes_on = arming.earlier is not None and arming.earlier.unfinished and loop.folder.exists()
+    try:
+        loop, first_round = _go_on(context, loop, warnings) if goes_on else _begin(context, loop, warnings)
+    except BaseException:
+        if not arming.earlier:
+            saving.discard(loop)
+        raise
+    store = context.store
+    with store.transaction():
+        if not goes_on:
+            rounds.forget(store, loop.id)
+            journal.forget(store, loop.id)
+            rounds.set_baseline(store, loop.id, first_round.results)
+        rounds.add(store, loop.id, first_round)
+        loop = loop._replace(slug=loop.slug or loops.free_slug(store, slug(loop.spec.objective)))
+        loop, replaced = seats.seat(context, loop, "arm", "user" if context.caller.actor == "user" else "approved")
+    arming.steps.append(ArmingStep("create", loop))
+    saving.prune(store, now=time.time())
+    if replaced:
+        warnings.append(f"This replaces the loop {replaced.slug}, which is now disarmed.")
+    return loop, warnings
+
+
+def slug(objective: str) -> str:
+    """Return a name for a loop from the first words of its objective, in any script."""
+    words = re.findall(r"[^\W_]+", mask(objective).lower())[:_SLUG_WORDS]
+    name = "-".join(words).encode()[:_SLUG_CHARS].decode(errors="ignore").rstrip("-")
+    return f"loop-{name}".rstrip("-") if name.isdecimal() or not name else name  # a number names a request
+
+
+def _placed(context: Context, arming: Arming) -> Loop:
+    loop = arming.loop
+    loop_id = loop.id or f"loop_{os.urandom(6).hex()}"
+    place = loop.place._replace(env=capture_env(os.environ), log_dir=str(user_cache_path("belay") / loop_id))
+    max_holds = arming.request.settings.get("max_holds") or arming.request.max_iterations or loop.bounds.max_holds
+    bounds = loop.bounds._replace(max_holds=max_holds or context.config.max_continuations)
+    return loop._replace(id=loop_id, place=place, spec=loop.spec._replace(bounds=bounds))
+
+
+def _begin(context: Context, loop: Loop, warnings: list[str]) -> tuple[Loop, Round]:
+    first, left_out = saving.begin(loop)
+    warnings += [*left_out, *_inherited_doubts(context, loop)]
+    loop = loop._replace(progress=Progress(first=first, start=first), totals=Totals(since=loop.armed_at))
+    measured = measuring.measure(context, loop)
+    warnings += measuring.vet_first_run(loop, measured.results)
+    progress = loop.progress._replace(
+        tree=measured.tree_after, passed_at_arming=measured.passing, proven=not measured.passing
+    )
+    loop = loop._replace(progress=progress)
+    warnings += verdict.begin(context, loop)
+    return loop, Round(time.time(), "arm", measured.results, loop.session_id, first)
+
+
+def _inherited_doubts(context: Context, loop: Loop) -> list[str]:
+    """Name what the last loop here left in doubt, since a new one takes the files as they are."""
+    last = loops.get(context.store, loops.last_in_folder(context.store, loop.cwd) or "")
+    doubts = [doubt for doubt in last.progress.findings.doubts if doubt.path] if last and last.unfinished else []
+    if not (last and doubts):
+        return []
+    return [f"{last.slug} left a doubt, and this loop takes the files as they now are: {doubts[0].line()}."]
+
+
+def _go_on(context: Context, loop: Loop, warnings: list[str]) -> tuple[Loop, Round]:
+    checkpoint = saving.take(loop)
+    measured = measuring.measure(context, loop)
+    warnings += measuring.vet_first_run(loop, measured.results)
+    loop = loop._replace(progress=loop.progress._replace(tree=measured.tree_after))
+    return loop, Round(time.time(), "arm", measured.results, loop.session_id, checkpoint)

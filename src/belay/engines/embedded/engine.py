@@ -1,0 +1,67 @@
+"""The embedded engine's side of the protocol. A tool call needs only `claim`, so the rest is imported on use."""
+
+from collections.abc import Iterable
+
+from belay.engines.context import Context
+from belay.engines.protocol import Arming, Claim, Listing, Signal, Stop
+from belay.model.evidence import Evidence, Ruling
+from belay.model.loop import Loop
+from belay.model.replies.changes import Disarmed
+from belay.model.states import Role
+from belay.store import loops, transitions
+from belay.store.sessions import Session
+
+
+class Embedded:
+    runs_checks = True
+
+    def find(self, context: Context, name: str) -> Loop | None:
+        return loops.named(context.store, name)
+
+    def claim(self, context: Context, session: Session) -> Claim:
+        """The session's own loop comes first, then the deepest global one."""
+        if own := loops.of_session(context.store, session.id):
+            return Claim(own, gated=True)
+        shared = loops.global_over(context.store, context.caller.folders)
+        return Claim(shared[0], gated=True) if shared else Claim()
+
+    def lingering(self, context: Context, loop_id: str) -> Loop | None:
+        return loops.named(context.store, loop_id)
+
+    def pinned_session(self) -> str | None:
+        return None
+
+    def evidence(self, context: Context, loop: Loop) -> Evidence:
+        from belay.engines.embedded.history import last_evidence
+
+        return last_evidence(context.store, loop)
+
+    def listing(self, context: Context, *, limit: int) -> Listing:
+        from belay.engines.embedded.history import listing
+
+        return listing(context, limit=limit)
+
+    def signals(self, context: Context, *, now: float) -> tuple[list[Loop], Iterable[Signal]]:
+        from belay.engines.embedded.signals import signals
+
+        return signals(context, now=now)
+
+    def arm(self, context: Context, arming: Arming) -> tuple[Loop, list[str]]:
+        from belay.engines.embedded.arming import arm
+
+        return arm(context, arming)
+
+    def stop(self, context: Context, loop: Loop, stop: Stop) -> Ruling:
+        from belay.engines.embedded.stopping import rule_on
+
+        return rule_on(context, loop, stop)
+
+    def resume(self, context: Context, loop: Loop, role: Role) -> Loop:
+        from belay.engines.embedded.resuming import resume
+
+        return resume(context, loop, role)
+
+    def disarm(self, context: Context, loop: Loop, role: Role) -> Disarmed:
+        with context.store.transaction():
+            latest = loops.get(context.store, loop.id) or loop
+            return Disarmed(transitions.apply(context.store, latest, "disarm", role, cause=context.caller.actor))

@@ -1,0 +1,54 @@
+"""Gather the evidence for a stop: run the checks, and if they pass, examine what the pass is worth."""
+
+import time
+from typing import NamedTuple
+
+from belay.engines.context import Context
+from belay.engines.embedded import measuring, saving, verdict
+from belay.engines.embedded.measuring import Measurement
+from belay.model.evidence import Evidence
+from belay.model.loop import Loop
+from belay.model.records import Round
+from belay.store import rounds
+
+
+class Gathered(NamedTuple):
+    loop: Loop  # with the progress that this round has shown
+    evidence: Evidence
+    round: Round
+
+
+def gather(context: Context, loop: Loop, *, quick: bool) -> Gathered:
+    """Nothing is stored, but for the round's checkpoint."""
+    store, session_id = context.store, context.caller.session_id
+    previous = rounds.last(store, loop.id, besides="assess")
+    measured = measuring.measure(context, loop, quick=quick)
+    evidence = Evidence(
+        results=measured.results,
+        baseline=rounds.baseline(store, loop.id),
+        tree=measured.tree_before,
+        streak=_streak(loop, previous, measured, session_id),
+        regressed=frozenset(result.id for result in previous.results if result.passed) if previous else frozenset(),
+    )
+    step = loop.progress.step
+    round_ = Round(time.time(), "stop", measured.results, session_id, saving.take(loop), step.number if step else None)
+    progress = loop.progress._replace(tree=measured.tree_after)
+    if measured.passing:
+        evidence = evidence._replace(findings=verdict.examine(context, loop, measured.results, evidence.baseline))
+        progress = progress._replace(findings=evidence.findings)
+    loop = loop._replace(progress=progress, counts=loop.counts._replace(streak=evidence.streak))
+    return Gathered(loop, evidence, round_)
+
+
+def _streak(loop: Loop, previous: Round | None, measured: Measurement, session_id: str | None) -> int:
+    """Count the stops in a row with the same failures and no file changed."""
+    if previous is None or measured.tree_before != loop.progress.tree:
+        return 1
+    before = {result.id: result.signature for result in previous.results if not result.passed}
+    now = {result.id: result.signature for result in measured.results if not result.passed}
+    if before != now:
+        return 1
+    # Under a global loop, another session's stop says nothing about whether this one is stuck.
+    if previous.session_id != session_id:
+        return max(loop.counts.streak, 1)
+    return loop.counts.streak + 1

@@ -1,0 +1,1 @@
+"""keyoku as an engine: it keeps the goals and assesses them, and belay holds the session."""

@@ -1,1 +1,0 @@
-"""Loops: arming them, deciding at each stop, and telling how they went."""

@@ -1,0 +1,30 @@
+"""Where a loop stands."""
+
+from typing import NamedTuple
+
+from belay.base.config import Config
+from belay.base.jsonish import Json
+from belay.model.budget import Budget
+from belay.model.evidence import Ruling
+from belay.model.verdict import Absence
+
+
+class CapsUsed(NamedTuple):
+    apply: bool
+    subagents: int | None  # None: no session is known
+    searches: int | None
+
+
+class Status(NamedTuple):
+    ruling: Ruling | None  # what a stop would come to; None if there is no loop to show
+    absence: Absence  # why there is none
+    session_id: str | None
+    gate_on: bool
+    requests_waiting: int
+    budget: Budget
+    caps: CapsUsed
+    left_behind: tuple[str, ...]
+    proposals_open: int
+    stack: Json  # what the installer finds wired up
+    config: Config
+    warnings: tuple[str, ...]
