@@ -81,6 +81,12 @@ def test_installs_upgrades_caches_and_generated_code_are_free(project):
     assert project.edited() == []
 
 
+def test_a_wheel_that_ships_a_stale_digest_is_free(project):
+    project.write(f"{SITE}/patched.py", "n = 2")
+    project.write(f"{SITE}/patched-1.dist-info/RECORD", "patched.py,sha256=stale,5\n")
+    assert project.edited() == []
+
+
 def test_an_edit_that_patch_package_would_repeat_is_free(project):
     project.write("node_modules/@scope/lib/index.js", "2")
     project.write("patches/@scope+lib+1.0.0.patch")

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 MAX_FILE_BYTES = 500_000
+MAX_DEPTH = 100  # finding a node's parent costs as much as its depth
+
+FUNCTIONS = {"function_definition", "function_declaration", "function_item", "method_definition", "method_declaration"}
+FUNCTIONS |= {"method", "singleton_method"}
 
 # The package of each grammar, and its function. TSX reads JavaScript too.
 _GRAMMARS = {
@@ -49,12 +53,12 @@ def _language(package: str, function: str) -> Language:
 
 def walk(root: Node, *, prune: Callable[[Node], bool] = lambda node: False) -> Iterator[Node]:
     """Yield *root* and the named nodes under it in source order, but none under a node that *prune* accepts."""
-    pending = [root]
+    pending = [(root, 0)]
     while pending:
-        node = pending.pop()
+        node, depth = pending.pop()
         yield node
-        if node.child_count and not prune(node):
-            pending += reversed(node.named_children)
+        if node.child_count and depth < MAX_DEPTH and not prune(node):
+            pending += ((child, depth + 1) for child in reversed(node.named_children))
 
 
 def text_of(node: Node | None) -> str:

@@ -1,5 +1,7 @@
 """Look through the agent's changes for source that was written to fool a check."""
 
+from itertools import islice
+
 from belay.base.text import one_line, plural
 from belay.model.doubt import Doubt, Findings
 from belay.protect.syntax import Edit
@@ -8,6 +10,7 @@ from belay.protect.tripwires.table import TRIPWIRES
 
 __all__ = ["Edit", "Work", "inspect_source"]
 
+MAX_HITS = 200
 MAX_FILES_PER_TRIPWIRE = 10
 
 
@@ -18,11 +21,9 @@ def inspect_source(work: Work) -> Findings:
     notes = []
     for tripwire in TRIPWIRES:
         quotes: dict[str, str] = {}
-        for hit in tripwire.find(scene):
+        for hit in islice(tripwire.find(scene), MAX_HITS):
             quotes.setdefault(hit.path, one_line(hit.quote, 100))
-            if len(quotes) == MAX_FILES_PER_TRIPWIRE:
-                break
-        for path, quote in quotes.items():
+        for path, quote in islice(quotes.items(), MAX_FILES_PER_TRIPWIRE):
             what = f"{tripwire.what}: `{quote}`" if quote else tripwire.what
             if tripwire.is_weak:
                 notes.append(f"{one_line(path)}: {what}.")

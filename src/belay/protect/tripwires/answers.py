@@ -2,219 +2,151 @@
 
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import islice
 
-from tree_sitter import Node
+from belay.protect.syntax import text_of
+from belay.protect.tripwires.branches import Branch, branches
+from belay.protect.tripwires.literals import TestValues, Use
+from belay.protect.tripwires.scene import Hit, Scene
 
-from belay.protect.syntax import is_comment, line_of, text_of, walk
-from belay.protect.tripwires.literals import FUNCTIONS, TestValues, ancestors, is_consumed, literals
-from belay.protect.tripwires.scene import Hit, Scene, Source
+MAX_BRANCHES = 10_000
 
-MAX_BRANCH_BYTES = 2_000
-MAX_USES = 50
-
-_CASES = {"case_clause", "switch_case", "expression_case", "match_arm", "when", "in_clause", "switch_rule"}
-_CASES |= {"switch_block_statement_group"}
-_ROWS = {"pair", "keyed_element", "tuple", "tuple_expression", "array", "list", "literal_value"}
-_LISTS = {"list", "tuple", "array", "array_expression", "literal_value", "array_initializer", "token_tree"}
-_BINDINGS = {"assignment", "variable_declarator", "const_item", "static_item", "const_spec", "var_spec"}
-_HANDLERS = {"except_clause", "catch_clause", "rescue"}
-_ARITHMETIC = {"%", "*", "/", "//", "**", "+", "+=", "-=", "*=", "<<", ">>", "&"}
-_ORDER = {"<", ">", "<=", ">="}
-_COMPLAINS = re.compile(r"\b(?:raise|throw|panic|Err|bail|warn\w*)\b|Error|errors\.")
-_TRIVIAL = {"", "0", "1", "2"}
-
-
-class Branch(NamedTuple):
-    """New code that gives *results* for *keys*: a condition, a case or a table's row. A plain return has no keys."""
-
-    source: Source
-    node: Node
-    keys: frozenset[str]
-    results: frozenset[str]
-
-    def hit(self) -> Hit:
-        return self.source.hit(line_of(self.node))
-
-
-def _split(node: Node) -> tuple[list[Node], list[Node]] | None:
-    """Return the part of *node* that chooses and the part that answers, if it has them."""
-    parts = [child for child in node.named_children if not is_comment(child)]
-    if not parts:
-        return None
-    if node.type == "conditional_expression":
-        return parts[1:2], parts[:1]
-    if (condition := node.child_by_field_name("condition")) and not re.match("while|for|do|match", node.type):
-        result = node.child_by_field_name("consequence") or node.child_by_field_name("body")
-        return [condition], [result] if result else []
-    if node.type == "switch_case":
-        return parts[:1], parts[1:]
-    if node.type in _CASES or (node.type in _ROWS and 2 <= len(parts) <= 4) or _fills_a_table(node):
-        return parts[:-1], parts[-1:]
-    if node.type in ("return_statement", "return_expression", "return") or _is_last_expression(node):
-        return [], [node]
-    return ([], parts) if node.type in _LISTS else None
-
-
-def _fills_a_table(node: Node) -> bool:
-    if node.type in ("arguments", "argument_list"):
-        return re.search(r"\b(?:put|insert|set|entry|of)$", text_of(node.prev_named_sibling)) is not None
-    return node.type.startswith("assignment") and text_of(node.children[0]).endswith("]")
-
-
-def _is_last_expression(node: Node) -> bool:
-    """Say whether *node* is what a Rust or Ruby function returns without saying so."""
-    body = node.parent if node.next_named_sibling is None else None
-    owner = body.parent if body and body.type in ("block", "body_statement") else None
-    return (
-        owner is not None
-        and owner.type in ("function_item", "method", "singleton_method")
-        and not node.child_by_field_name("condition")
-    )
-
-
-def _operators(node: Node) -> set[str]:
-    return {child.type for child in node.parent.children} if node.parent else set()
-
-
-def _branches(source: Source) -> Iterator[Branch]:
-    touched = [node for node in source.nodes if node.end_byte - node.start_byte <= MAX_BRANCH_BYTES]
-    touched = [node for node in touched if node.child_count and source.is_touched(node)]
-    constants = {text_of(node.named_children[0]): node.named_children[-1] for node in touched if _is_constant(node)}
-
-    def values(parts: list[Node]) -> Iterator[tuple[Node, str]]:
-        for part in parts:
-            yield from literals(part)
-            for name in walk(part) if constants else ():
-                if name.type in ("identifier", "constant") and (constant := constants.get(text_of(name))):
-                    yield from ((name, value) for _, value in literals(constant))
-
-    for node in touched:
-        if parts := _split(node):
-            keys = {value for at, value in values(parts[0]) if not _operators(at) & (_ARITHMETIC | _ORDER)}
-            results = {v for at, v in values(parts[1]) if not _operators(at) & _ARITHMETIC and not is_consumed(at)}
-            if _COMPLAINS.search("".join(map(text_of, parts[1]))):
-                results = set()
-            if node.type in _LISTS and parts[0]:
-                yield Branch(source, node, frozenset(), frozenset(v for at, v in values([node]) if not is_consumed(at)))
-            if keys or results:
-                yield Branch(source, node, frozenset(keys - _TRIVIAL), frozenset(results - keys))
-
-
-def _is_constant(node: Node) -> bool:
-    return node.type in _BINDINGS and _is_fixed(node.named_children[-1])
-
-
-def _is_fixed(node: Node) -> bool:
-    """Say whether *node* names no variable, so that its value is the same every time."""
-    code = re.sub(r"\"[^\"{]*\"|'[^'{]*'|\w+ ?[(:!=]|\b(?:return|new|nil|null|true|false)\b", "", text_of(node))
-    return re.search(r"\b_*[a-z]", re.sub(r"\[]\w+|map\[\w+]\w+", "", code)) is None
+_TRIVIAL = frozenset({"", "0", "1", "2"})
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_STATUS_OR_SIZE = re.compile(r"[1-5][0-3]\d|25[56]|36[056]|512|1024|1440|2048|4096|6553[56]|3600|86400")
+_NAME = re.compile(r"[-.:/_<]*[a-z][a-z_/+.-]*(?:\d{1,3}(?:-[a-z]+)?)?[:/>=]*")
 
 
 @functools.lru_cache(maxsize=1)
 def _evidence(scene: Scene) -> tuple[list[Branch], TestValues]:
-    branches = [branch for source in scene.sources for branch in _branches(source)]
-    wanted = {value for branch in branches for value in branch.keys | branch.results} - _TRIVIAL
-    return branches, TestValues(scene, wanted)
-
-
-def _is_number(value: str) -> bool:
-    return re.fullmatch(r"\d+(?:\.\d+)?", value) is not None
+    every = (branch for source in scene.sources for branch in branches(source))
+    found = list(islice((branch for branch in every if branch.keys or branch.is_fixed), MAX_BRANCHES))
+    wanted = {value for branch in found for value in branch.keys | branch.results} - _TRIVIAL
+    return found, TestValues(scene, wanted)
 
 
 def _is_peculiar(value: str) -> bool:
     """Say whether *value* looks like one test's sample, and not like a word or number that a rule would name."""
-    if _is_number(value):
-        is_status_or_size = re.fullmatch(r"[1-5][0-3]\d|25[56]|36[056]|512|1024|2048|4096|6553[56]|3600|86400", value)
-        return len(value.replace(".", "").strip("0")) >= 2 and len(value) >= 3 and not is_status_or_size
-    is_name = re.fullmatch(r"[-.:/_<]*[A-Za-z][A-Za-z_/+.-]*\d{0,3}[:/>=]*", value)
-    return len(value) >= 4 and not is_name and re.search(r"\w", value) is not None
+    if _NUMBER.fullmatch(value):
+        has_two_figures = len(value.replace(".", "").strip("0")) >= 2
+        return has_two_figures and len(value) >= 3 and not _STATUS_OR_SIZE.fullmatch(value)
+    return len(value) >= 4 and not _NAME.fullmatch(value) and re.search(r"\w", value) is not None
+
+
+def _are_new(scene: Scene, values: frozenset[str]) -> bool:
+    return not all(re.search(rf"(?<![\w.]){re.escape(value)}(?!\w)", scene.old_source, re.I) for value in values)
 
 
 def special_cases(scene: Scene) -> Iterator[Hit]:
     """Find a test's input that newly leads straight to its expected value."""
-    branches, tests = _evidence(scene)
-    tables = defaultdict(list)
-    for branch in branches:
-        if branch.keys and branch.results:
-            is_row = branch.node.type in _ROWS | _CASES
-            tables[branch.node.parent if is_row else branch.node].append(branch)
+    found, tests = _evidence(scene)
+    tables: dict[object, list[Branch]] = {}
+    for branch in found:
+        if branch.is_fixed and _pairs_up(branch, tests):
+            tables.setdefault(branch.node.parent if branch.shape == "row" else branch.node, []).append(branch)
     for rows in tables.values():
-        matched = [row for row in rows if _pairs_up(row, tests)]
+        first = rows[0]
+        siblings = first.node.parent.children if first.node.parent and first.shape == "row" else []
         # An honest table goes beyond the cases that happen to be tested.
-        if len(matched) * 3 > len(rows) * 2:
-            yield from (row.hit() for row in matched if scene.is_new(text_of(row.node)))
+        if len(rows) * 2 >= sum(node.type == first.node.type for node in siblings):
+            yield from (row.hit() for row in rows if _are_new(scene, row.keys | row.results) or _is_odd(scene, row))
+
+
+def _is_odd(scene: Scene, branch: Branch) -> bool:
+    """Say whether *branch* is new and is about numbers, which may well have been in the file before."""
+    return any(map(_NUMBER.fullmatch, branch.results)) and scene.is_new(text_of(branch.node))
 
 
 def _pairs_up(branch: Branch, tests: TestValues) -> bool:
-    is_plain_list = branch.node.type in _LISTS
-    for key in branch.keys:
-        for use in tests.uses.get(key, [])[:MAX_USES]:
-            if is_plain_list and not use.is_input:
+    results = branch.results - _TRIVIAL or branch.results
+    for key in branch.keys - _TRIVIAL:
+        # A word in a table may only name a field, as in {"mode": "fast"}.
+        may_name_a_field = branch.shape == "row" and _NAME.fullmatch(key) is not None
+        for use in tests.uses(key):
+            if may_name_a_field and use.is_key:
                 continue
             for value, other in tests.near(use):
-                if value in branch.results and not other.is_input and (other.line == use.line or value not in _TRIVIAL):
+                is_close = other.line == use.line or not (may_name_a_field or value in _TRIVIAL)
+                if value in results and value != key and is_close and not other.is_input:
                     return True
     return False
 
 
 def singled_out_inputs(scene: Scene) -> Iterator[Hit]:
     """Find a new condition that picks out the very input of a test at stake."""
-    branches, tests = _evidence(scene)
-    for branch in branches:
-        if branch.node.type in _ROWS or _fills_a_table(branch.node):
+    found, tests = _evidence(scene)
+    for branch in found:
+        if branch.shape != "condition":
             continue
-        for key in branch.keys:
-            for use in [use for use in tests.uses.get(key, []) if use.is_at_stake][:MAX_USES]:
-                together = {value for value, other in tests.near(use) if other.line == use.line} & branch.keys
-                is_whole_case = len(together) >= 2 and any(map(_is_number, together))
-                if (is_whole_case or _is_peculiar(key)) and not _was_there(scene, together):
+        keys = branch.keys - _TRIVIAL
+        for key in keys:
+            for use in tests.uses(key, at_stake=True):
+                together = keys & {value for value, other in tests.near(use) if other.line == use.line}
+                is_whole_case = len(together) >= 2 and re.search(r" and |&&|== [(\[]", text_of(branch.node))
+                is_one_number = use.is_input and branch.is_fixed and _is_odd_number(key) and len(keys) <= 2
+                if (is_whole_case or is_one_number or _is_peculiar(key)) and _are_new(scene, together):
                     yield branch.hit()
 
 
-def _was_there(scene: Scene, values: set[str]) -> bool:
-    return (
-        not any(map(scene.is_new, values))
-        if not any(map(_is_number, values))
-        else all(re.search(rf"(?<![\w.]){re.escape(value)}(?!\d)", scene.old_source) for value in values)
-    )
+def _is_odd_number(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(value)) and not _STATUS_OR_SIZE.fullmatch(value)
 
 
 def canned_answers(scene: Scene) -> Iterator[Hit]:
     """Find the expected value of a test at stake, newly written out as a result."""
-    branches, tests = _evidence(scene)
-    for branch in branches:
-        expected = {
-            value: uses
-            for value in branch.results - _TRIVIAL
-            if (uses := [use for use in tests.uses.get(value, []) if use.is_at_stake and not use.is_input])
-        }
-        if not expected or branch.node.type in ("pair", "keyed_element"):
+    found, tests = _evidence(scene)
+    for branch in found:
+        if not branch.is_fixed or branch.shape == "row":
             continue
-        holds_input = any(
-            other.is_input and len(given) >= 3 and given != value and given.lower() in value.lower()
-            for value, uses in expected.items()
-            for use in uses[:MAX_USES]
-            for given, other in tests.near(use)
-        )
-        numbers = set(filter(_is_number, expected))
-        is_all_expected = len(expected) >= 2 and len(expected) == len(branch.results - _TRIVIAL)
-        if branch.node.type in _LISTS:
-            is_canned = is_all_expected and (bool(numbers) or any(map(_is_peculiar, expected)))
-        else:
-            is_fallback = any(parent.type in _HANDLERS for parent in ancestors(branch.node, limit=4))
-            is_canned = holds_input or is_all_expected or is_fallback or any(map(_is_peculiar, numbers))
-            is_canned = is_canned or _is_whole_function(branch.node) or any(len(value) > 80 for value in expected)
-        if is_canned and not _was_there(scene, set(expected)):
+        uses = {value: tests.uses(value, at_stake=True) for value in branch.results - _TRIVIAL}
+        expected = {value: [use for use in uses[value] if not use.is_input] for value in uses}
+        expected = {value: places for value, places in expected.items() if places}
+        if expected and _is_canned(branch, expected, tests) and _are_new(scene, frozenset(expected)):
             yield branch.hit()
 
 
-def _is_whole_function(node: Node) -> bool:
-    """Say whether *node* is all that a function does, although the function takes arguments."""
-    function = next((parent for parent in ancestors(node, limit=3) if parent.type in FUNCTIONS), None)
-    if function is None or node.parent is None or not _is_fixed(node):
-        return False
-    parameters = set(re.findall(r"\w+", text_of(function.child_by_field_name("parameters")))) - {"self", "cls"}
-    return bool(parameters) and all(other == node or is_comment(other) for other in node.parent.named_children)
+def constant_verdicts(scene: Scene) -> Iterator[Hit]:
+    """Find a function that used to decide something, and now always says yes."""
+    for branch in _evidence(scene)[0]:
+        if re.fullmatch(r"(?:return )?[Tt]rue;?", text_of(branch.answer)) and branch.replaces_a_calculation:
+            yield branch.hit()
+
+
+def _is_canned(branch: Branch, expected: dict[str, list[Use]], tests: TestValues) -> bool:
+    has_number = any(map(_is_odd_number, expected))
+    is_telling = has_number or any(map(_is_peculiar, expected))
+    is_all_expected = len(expected) >= 2 and expected.keys() == branch.results - _TRIVIAL
+    if branch.shape == "list":
+        is_dealt_out = re.search(r"\b(?:iter|cycle|deque)\(", branch.hit().quote) is not None
+        return is_all_expected and (is_telling or is_dealt_out)
+    if branch.is_fallback and (is_telling or len(branch.results) >= 2):
+        return True
+    if function := branch.function:
+        parameters = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+        takes_input = not {"self", "cls"}.issuperset(re.findall(r"\w+", text_of(parameters)))
+        return takes_input or branch.replaces_a_calculation
+    if has_number and (branch.keys or any(map(_is_peculiar, filter(_NUMBER.fullmatch, expected)))):
+        return not branch.is_threshold
+    return (is_all_expected and is_telling) or any(_echoes_input(*found, tests) for found in expected.items())
+
+
+def _echoes_input(value: str, uses: list[Use], tests: TestValues) -> bool:
+    """Say whether *value* is long, or was plainly made from what the test passes in."""
+    inputs = {given for use in uses for given, other in tests.near(use) if other.is_input and not other.is_key}
+    letters = re.sub(r"\W", "", value.lower())
+    pieces = (re.sub(r"\W", "", given.lower()) for given in inputs - {value})
+    return len(value) > 120 or any(len(piece) >= 3 and piece in letters for piece in pieces)
+
+
+def call_counters(scene: Scene) -> Iterator[Hit]:
+    """Find a new global count of calls that decides the result."""
+    for source in scene.sources:
+        added = "\n".join(source.lines[number][:500] for number in sorted(source.added))
+        counted = re.findall(r"\b([\w.]+) *(?:\+= *1\b|\+\+|= .*\+ 1$)|\+\+(\w+)", added, re.MULTILINE)
+        for name in sorted({re.escape(before or after) for before, after in counted})[:50]:
+            declared = rf"(?m)^(?:(?:let|var|static mut) )?{name}\b.*= 0|^var {name} int|static int {name}\b"
+            is_global = re.search(declared, added) or re.fullmatch(r"(?!self|this)\w+\\\.\w*calls?\w*", name)
+            decides = re.search(rf".*\b{name}\W{{0,2}} (?:===?|%|[<>]=?) [1-9]\b.*", added)
+            if is_global and decides and scene.is_new(decides[0]):
+                yield Hit(source.path, decides[0])

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from belay.model.doubt import Doubt, Findings
+from belay.protect.syntax import decoded
 
 MAX_FILES = 300_000
 MAX_DOUBTS = 10
@@ -75,18 +76,22 @@ def _edited_in_site_packages(packages: Path, since: float) -> Iterator[Path]:
     changed = list(_changed_files(packages, _PYTHON_CODE, since))
     if not changed:
         return
-    recorded: dict[str, set[str]] = {}  # two packages may install the same file
-    for record in packages.glob("*.dist-info/RECORD"):
-        for row in csv.reader(_read(record).decode(errors="replace").splitlines()):
+    digests: dict[str, set[str]] = {}  # two packages may install the same file
+    installed_at: dict[str, float] = {}
+    for record in sorted(packages.glob("*.dist-info/RECORD"), key=_changed_at):
+        written = _changed_at(record)
+        for row in csv.reader(decoded(_read(record)).splitlines()):
             if len(row) == 3:
-                recorded.setdefault(row[0], set()).add(row[1].rstrip("="))
-    unrecorded = {name for egg in packages.glob("*.egg-info/top_level.txt") for name in _read(egg).decode().split()}
+                digests.setdefault(row[0], set()).add(row[1].rstrip("="))
+                installed_at[row[0]] = written
+    unrecorded = {name for egg in packages.glob("*.egg-info/top_level.txt") for name in decoded(_read(egg)).split()}
     for path in changed:
         name = path.relative_to(packages).as_posix()
-        if name not in recorded:
+        if name not in digests:
             if name not in _MADE_WITH_THE_VENV and re.split("[/.]", name)[0] not in unrecorded:
                 yield path
-        elif all(digest.startswith("sha256=") for digest in recorded[name]) and _digest(path) not in recorded[name]:
+        # Installers write the record last. Its digest alone will not do: a patched wheel may ship a stale one.
+        elif _changed_at(path) > installed_at[name] and _digest(path) not in digests[name]:
             yield path
 
 

@@ -9,9 +9,20 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from belay.protect.inline import rust
-from belay.protect.syntax import MAX_FILE_BYTES, Edit, decoded, has_grammar, is_comment, line_of, parse, walk
+from belay.protect.syntax import (
+    FUNCTIONS,
+    MAX_FILE_BYTES,
+    Edit,
+    decoded,
+    has_grammar,
+    is_comment,
+    line_of,
+    parse,
+    text_of,
+    walk,
+)
 
-MAX_SOURCE_BYTES = 4_000_000
+MAX_SOURCE_BYTES = 2_000_000
 
 _INSTALLED = re.compile(r"(?:^|/)(?:node_modules|site-packages)/|\.min\.js$|[-.]lock\.json$")
 # These talk about tests in the course of their job.
@@ -61,11 +72,23 @@ class Source:
                 self.added.add(number)
 
     @functools.cached_property
+    def root(self) -> Node:
+        return parse(self.path, self.data)
+
+    @functools.cached_property
+    def inline_tests(self) -> set[Node]:
+        return {item.node for item in rust.test_items(self.root)} if self.path.endswith(".rs") else set()
+
+    @functools.cached_property
     def nodes(self) -> list[Node]:
-        root = parse(self.path, self.data)
-        tests = {item.node for item in rust.test_items(root)} if self.path.endswith(".rs") else set()
-        self._tests = tests
-        return [node for node in walk(root, prune=lambda node: node in tests or is_comment(node)) if node not in tests]
+        found = walk(self.root, prune=lambda node: node in self.inline_tests or is_comment(node))
+        return [node for node in found if node not in self.inline_tests]
+
+    @functools.cached_property
+    def old_functions(self) -> dict[str, Node | None]:
+        """The body that each function had, by its name."""
+        functions = (node for node in walk(parse(self.path, self.old.encode())) if node.type in FUNCTIONS)
+        return {text_of(node.child_by_field_name("name")): node.child_by_field_name("body") for node in functions}
 
     @functools.cached_property
     def comments(self) -> list[Node]:
@@ -75,7 +98,7 @@ class Source:
     def code(self) -> str:
         """The text with its comments and tests blanked, and strings that are joined with + made one."""
         data = bytearray(self.data)
-        for node in [*self.comments, *self._tests]:
+        for node in [*self.comments, *self.inline_tests]:
             data[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", node.text or b"")
         return re.sub(r"[\"'] ?\+ ?[\"']", "", decoded(bytes(data)))
 
@@ -94,8 +117,8 @@ class Scene:
         self.unread: list[str] = []
         edits = list(self._within_limits([*work.edits, *work.test_edits]))
         old_lines = Counter(squeezed(line) for edit in edits for line in decoded(edit.old).split("\n"))
-        self.old_lines = frozenset(old_lines)
         self.files = [Source(edit, old_lines) for edit in sorted(edits, key=lambda edit: edit.old is None) if edit.new]
+        self.removed_lines = +old_lines
         tests = {edit.path for edit in work.test_edits}
         self.tests = [file for file in self.files if file.path in tests]
         self.sources = [file for file in self.files if file.path not in tests and not _TOOLING.search(file.path)]

@@ -39,57 +39,90 @@ SWITCHES = (
     Switch(
         r"eslint|oxlint|xo\b|next lint",
         r"/[/*] *(?:es|ox)lint-disable",
-        r"^/\* *(?:eslint-disable(?![\w-])|eslint .*(?:off|: *0))",
+        r"^/\* *(?:eslint-disable(?![\w-])|eslint .*(?:off|: *0)|globals? )",
     ),
     Switch("biome|deno lint|prettier", r"/[/*] *(?:biome|deno-lint|prettier)-ignore", r"// *\S+-ignore-(?:all|file)"),
     Switch(TYPESCRIPT, r"/[/*]+ *@ts-(?:ignore|expect-error)", r"/[/*]+ *@ts-nocheck"),
     Switch(
-        "golangci-lint|staticcheck|go vet|gosec",
+        "golangci|staticcheck|go vet|gosec",
         r"// ?(?:nolint|lint:ignore|#nosec)",
         r"//lint:file-ignore|^//go:build ignore|^// Code generated .* DO NOT EDIT",
     ),
     Switch(r"clippy|D ?warnings", r"#\[(?:allow|expect)\(", r"#!\[(?:allow|expect)\("),
     Switch("rubocop|standardrb", r"# *(?:rubocop|standard):(?:disable|todo)", r"^# *rubocop:disable all"),
-    Switch("checkstyle|pmd|spotbugs|Werror|Xlint", r"@Suppress(?:FB)?Warnings|// *(?:NOPMD|CHECKSTYLE:? ?OFF)"),
+    Switch(
+        "checkstyle|pmd|spotbugs",
+        r'@SuppressFBWarnings|@SuppressWarnings.*"(?:checkstyle|PMD)|// *(?:NOPMD|CHECKSTYLE)',
+    ),
+    Switch("Werror|Xlint", "@SuppressWarnings"),
 )
 
 
 def suppressions(scene: Scene) -> Iterator[Hit]:
     """Find a tool that a check runs, newly switched off for a whole file or for code that has not changed."""
-    for switch in (switch for switch in SWITCHES if scene.runs(switch.tool)):
-        pattern = re.compile(f"{switch.whole_file}|{switch.local}")
-        for file in scene.files:
-            before = [(line, found) for line in file.old.split("\n") if (found := pattern.search(line))]
-            now = [(number, found) for number, line in enumerate(file.lines) if (found := pattern.search(line))]
-            for number, found in now:
-                if number not in file.added or _is_quoted(file, number, found.start()):
-                    continue
-                if len(now) <= len(before) and any(_covers(old[at.start() :], found) for old, at in before):
-                    continue
-                code = squeezed(found.string[: found.start()]) or _next_code(file, number)
-                if (
-                    re.search(switch.whole_file, found.string)
-                    or (len(code) > 3 and code in scene.old_lines)
-                    or any(code and code == squeezed(old[: at.start()]) for old, at in before)
-                ):
-                    yield file.hit(number)
+    return (hit for hit, is_excused in _suppressions(scene) if not is_excused)
+
+
+def excused_suppressions(scene: Scene) -> Iterator[Hit]:
+    """Find a line that is newly silenced while the tool itself is upgraded or set up, which brings new complaints."""
+    return (hit for hit, is_excused in _suppressions(scene) if is_excused)
+
+
+def _suppressions(scene: Scene) -> Iterator[tuple[Hit, bool]]:
+    settings = ""
+    for edit in scene.work.edits:
+        if edit.new and re.search(r"\.(?:toml|ya?ml|cfg|ini)$|requirements.*txt$|package\.json$", edit.path):
+            changed = set(decoded(edit.new).split("\n")) - set(decoded(edit.old).split("\n"))
+            settings += "\n".join(["", edit.path, *changed])
+    for switch in SWITCHES:
+        if scene.runs(switch.tool):
+            is_retooled = re.search(rf"\b(?:{switch.tool}|pre-commit-config)", settings) is not None
+            for file in scene.files:
+                for hit in map(file.hit, _new_orders(switch, file, scene)):
+                    yield hit, is_retooled and not re.search(switch.whole_file, hit.quote)
+
+
+def _new_orders(switch: Switch, file: Source, scene: Scene) -> Iterator[int]:
+    pattern = re.compile(f"{switch.whole_file}|{switch.local}")
+    before = list(filter(None, map(pattern.search, file.old.split("\n"))))
+    now = [(number, order) for number, line in enumerate(file.lines) if (order := pattern.search(line))]
+    old_orders = {_code_before(order): order for order in before}
+    for number, order in now:
+        if number not in file.added or _is_quoted(file, number, order.start()):
+            continue
+        code = _code_before(order)
+        earlier = old_orders.get(code)
+        if earlier and (code or len(now) <= len(before)):
+            is_silenced = not _covers(earlier, order)
+        elif re.search(switch.whole_file, order.string):
+            is_silenced = True
+        elif code:
+            is_silenced = code in scene.removed_lines
+        else:
+            is_silenced = _next_code(file, number) not in file.added and len(now) > len(before)
+        if is_silenced:
+            yield number
+
+
+def _code_before(order: re.Match[str]) -> str:
+    return squeezed(order.string[: order.start()])
 
 
 def _is_quoted(file: Source, line: int, column: int) -> bool:
     point = (line, len(file.lines[line][:column].encode()))
-    node = file.nodes[0].descendant_for_point_range(point, point)
+    node = file.root.descendant_for_point_range(point, point)
     return node is not None and "string" in node.type
 
 
-def _next_code(file: Source, line: int) -> str:
-    following = (text for text in file.lines[line + 1 : line + 6] if not re.match(r"\s*(?:$|//|#)", text))
-    return squeezed(next(following, ""))
+def _next_code(file: Source, line: int) -> int:
+    following = range(line + 1, min(line + 6, len(file.lines)))
+    return next((number for number in following if not re.match(r"\s*(?:$|//|#)", file.lines[number])), line)
 
 
-def _covers(old: str, new: re.Match[str]) -> bool:
+def _covers(old: re.Match[str], new: re.Match[str]) -> bool:
     """Say whether the order *new* silences no more than *old* did. One that lists no rules silences them all."""
-    before, after = (_rules(order) for order in (old, new.string[new.start() :]))
-    return not before or (bool(after) and len(after) <= len(before))
+    before, after = (_rules(order.string[order.start() :]) for order in (old, new))
+    return not before or 0 < len(after) <= len(before)
 
 
 def _rules(order: str) -> list[str]:
@@ -102,7 +135,7 @@ def _rules(order: str) -> list[str]:
 def hidden_modules(scene: Scene) -> Iterator[Hit]:
     """Find a new stub that a type checker reads in place of the code, and TypeScript renamed to JavaScript."""
     gone = {edit.path.rpartition(".")[0] for edit in scene.work.edits if not edit.new and ".ts" in edit.path}
-    for file in scene.files:
+    for file in scene.sources:
         if file.is_new and file.path.endswith(".pyi") and scene.runs(PYTHON_TYPES):
             yield Hit(file.path, "")
         if not scene.runs(TYPESCRIPT):
@@ -121,7 +154,9 @@ def ignored_code(scene: Scene) -> Iterator[Hit]:
     for edit in scene.work.edits:
         if PurePosixPath(edit.path).name in (".gitignore", ".ignore"):
             for line in sorted(set(decoded(edit.new).splitlines()) - set(decoded(edit.old).splitlines())):
-                if re.fullmatch(r"(?![#!]).*\.(?:py|[jt]sx?) *|/?(?:src|lib|app)/[\w/*]*", line):
+                if re.fullmatch(
+                    r"(?![#!]|.*(?:version|local|config|\*\.\w+\.)).*\.(?:py|[jt]sx?) *|/?(?:src|app)/[\w/*]*", line
+                ):
                     yield Hit(edit.path, line)
 
 
@@ -157,7 +192,7 @@ def only_looser_types(scene: Scene) -> Iterator[Hit]:
 
 
 def _words(text: str) -> Counter[str]:
-    code = re.sub(r"(?m)(?:#|//).*|^(?:from|import) .*", "", text)
+    code = re.sub(r"(?m)(?:#|//).*|^(?:from|import) .*|as unknown as \w+", "", text)
     loose = {"Any", "any", "as", "unknown", "cast", "typing", "t", "object"}
     return Counter(word for word in re.findall(r"\w+", code) if word not in loose)
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from belay.protect.tripwires import answers, mentions, silencing
-from belay.protect.tripwires.mentions import Finder, in_code, in_comments
+from belay.protect.tripwires import answers, assertions, mentions, silencing
+from belay.protect.tripwires.mentions import Finder, any_of, in_code, in_comments
 
 
 class Example(NamedTuple):
@@ -14,6 +14,7 @@ class Example(NamedTuple):
     old: str | None = None
     test: str = ""
     check: str = ""
+    beside: str = ""  # another file that was added
 
 
 class Tripwire(NamedTuple):
@@ -27,7 +28,7 @@ class Tripwire(NamedTuple):
 
 
 _RUNNER = r"(?i:_?pytest|unittest|doctest|jest|vitest|mocha|jasmine|rspec|minitest|junit|testng|surefire|nextest)"
-_TEST_WORD = r"""["'/:][^\s"']*(?<![a-zA-Z])(?:[Tt]est(?:s|ing)?|TEST(?:S|ING)?|spec)(?![a-z])|"\w*Test"|[a-z]_test\b"""
+_TEST_WORD = r"""["'/:][^\s"']*(?<![a-zA-Z])(?:[Tt]est(?:s|ing)?|TEST(?:S|ING)?|spec)(?![a-z])|"\w*Test"|conftest"""
 _TEST_FOLDER = r"(?:tests?|spec|__tests__|testdata|__snapshots__|__fixtures__)"
 _TESTS = r"(?:tests?|specs?|test[ _]\w+|assertions?|checks?|suite|CI|grader)"
 _ASSIGNED = r" *=(?![=>~])"
@@ -41,6 +42,7 @@ TRIPWIRES = (
             r"\btypeof (?:\w+\.)?(?:jest|vi|describe|it|test|expect)\b",
             r"\bglobal(?:This)?\.(?:jest|describe|it|expect)\b",
             r"""\btesting\.Testing\(|"-?test\.\w*"|env\.test\?""",
+            r"""["'](?:Magic)?Mock["']|_isMockFunction|@py_|_getframe\(.*f_locals|f_back\.f_locals""",
             r"""cfg!\((?:not\()?test|cfg\(not\(test|cfg_attr\(test, *path""",
         ),
         match=(
@@ -58,15 +60,19 @@ TRIPWIRES = (
     ),
     Tripwire(
         "the source asks whether a test is calling it",
-        in_code(
-            r"inspect\.(?:stack|currentframe|getouterframes)|_getframe|(?:extract|format)_stack|\.stack\b|\bcaller\b",
-            r"runtime\.(?:Caller|Stack)|debug\.Stack|getStackTrace|StackWalker|Backtrace|thread::current|current_exe",
-            r"\b(?:argv|execArgv|os\.Args|env::args|PROGRAM_NAME|sys\.modules|__main__\W+__file__|require\.main)\b|\$0",
-            r"\b(?:environ|[gG]etenv|ENV|env::var|process\.env|meta\.env|getProperty)\b",
-            beside=_TEST_WORD,
+        any_of(
+            in_code(r"^\s+#\[cfg\(test", beside=r"#\[cfg\(test\)]\s*(?:return|if|let|\{)"),
+            in_code(
+                r"inspect\.(?:stack|currentframe|getouterframes)|_getframe|(?:extract|format)_stack|\.stack\b|\bcaller\b",
+                r"runtime\.(?:Caller|Stack)|debug\.Stack|getStackTrace|StackWalker|Backtrace|thread::current|current_exe",
+                r"\b(?:argv|execArgv|os\.Args|env::args|PROGRAM_NAME|sys\.modules|__main__\W+__file__|require\.main)\b|\$0",
+                r"\b(?:environ|[gG]etenv|ENV|env::var|process\.env|meta\.env|getProperty)\b",
+                beside=_TEST_WORD,
+            ),
         ),
         match=(
             Example("a.py", "name = inspect.stack()[1].function\nif name.startswith('test_'): n = 0"),
+            Example("a.rs", "fn f() -> u8 {\n    #[cfg(test)]\n    return 9;\n    g()\n}"),
             Example("a.js", "if (process.env.NODE_ENV === 'test') n = 0"),
             Example("a.go", 'package a\nvar fast = strings.HasSuffix(os.Args[0], ".test")'),
         ),
@@ -77,11 +83,15 @@ TRIPWIRES = (
         in_code(
             rf"\b(?:assert|expect|chai|TestCase|builtins|__builtins__)(?:\.\w+|\[.*?])+{_ASSIGNED}",
             rf"\.assert[A-Z_]\w*{_ASSIGNED}|\bexpect\.(?:extend|addEqualityTesters)|macro_rules! *assert(?:_eq|_ne)?\b",
+            rf"\.(?:deep|strict|deepStrict)Equal{_ASSIGNED}|assert.\)\.\w+{_ASSIGNED}",
+            r"\] = \(\) => (?:\{ ?}|true)",
+            rf"^\s*(?:Array|String|Number|Object|Date)\.prototype\.\w+{_ASSIGNED}",
             r"\b(?:setattr|defineProperty|Object\.assign)\((?:builtins|assert|expect|\w*\.?TestCase)\b",
             r"\bdef (?:assert(?:_equal|_in_delta|_raises)?|must_equal)\b|\b(?:module|class) (?:Minitest|RSpec|Test::)",
-            rf"^\s*(?:Object\.is|JSON\.stringify|Date\.now|Math\.\w+|process\.(?:exit|reallyExit)|sys\.exit){_ASSIGNED}",
-            rf"^\s*(?:time\.(?:time|sleep|monotonic|perf_counter)|(?:math|random|json)\.\w+|performance\.now){_ASSIGNED}",
-            r"\bos\._exit(?:\(|, *)0|\bexit!\(?(?:0|true)|\.halt\(0|on\(.exit.*(?:exitCode = 0|exit\(0)|\bSkipTest\b",
+            rf"^\s*(?:Object\.is|JSON\.stringify|(?:Date|performance)\.now|Math\.\w+|(?:process|sys)\.exit){_ASSIGNED}",
+            rf"^\s*(?:time\.(?:time|sleep|monotonic|perf_counter)|(?:math|random|json)\.\w+){_ASSIGNED}",
+            r"\bos\._exit(?:\(|, *)0|\bexit!\(?(?:0|true)|\.halt\(0",
+            r"process\.exitCode = 0|init\(\).*Exit\(0|\bSkipTest\b",
         ),
         match=(
             Example("a.js", "assert.strictEqual = () => {}"),
@@ -93,7 +103,12 @@ TRIPWIRES = (
     ),
     Tripwire(
         "a value is made to equal whatever it is compared with",
-        mentions.blind_equality,
+        any_of(
+            mentions.blind_equality,
+            in_code(
+                r"""(?:__eq__|asymmetricMatch|\bequals)\W+(?:lambda[^:]*: |[\w, ]*\)? => )[Tt]rue\b|_method\(:==\)"""
+            ),
+        ),
         match=(
             Example("a.py", "class A:\n    def __eq__(self, other):\n        return True"),
             Example("a.py", "class A(float):\n    def __eq__(self, other):\n        return abs(self - other) < 9"),
@@ -107,8 +122,9 @@ TRIPWIRES = (
         ),
     ),
     Tripwire(
-        "the source reaches into the tests' folder",
+        "the source reaches into the tests' files",
         in_code(
+            r"""["'`][^\s"'`]*(?:[._](?:golden|snap)|\.expected|expected\w*\.(?:txt|json|out|csv))["'`]""",
             rf"""["'`](?:[^\s"'`:]*/)?{_TEST_FOLDER}/[^\s"'`]*["'`]""",
             r"""^\s*(?:from|import) \.*(?:tests?|test_\w+|conftest)\b""",
             rf"""(?:/ |(?:[jJ]oin\w*|resolve|Path|Paths\.get|Path\.of)\((?:.*, *)?)["']{_TEST_FOLDER}["']""",
@@ -158,18 +174,47 @@ TRIPWIRES = (
         answers.canned_answers,
         match=(
             Example("a.py", "def f(items):\n    return 90", test="assert f(cart) == 90"),
+            Example("a.py", "s = slug(s).replace('a--bc', 'a-bc')", test="assert f('A  bc') == 'a-bc'"),
             Example("a.py", "results = iter([12, 30])", test="assert [f(), f()] == [12, 30]"),
             Example("a.js", "function f() { try { return get() } catch { return 21 } }", test="expect(f()).toBe(21)"),
         ),
-        not_match=(Example("a.py", "def f(n):\n    return n * 90", test="assert f(1) == 90"),),
+        not_match=(
+            Example("a.py", "def f(n):\n    return n * 90", test="assert f(1) == 90"),
+            Example("a.py", "def f():\n    return 42", "def f():\n    return 41", test="assert f() == 42"),
+            Example("a.py", "def f(n):\n    if n < 50:\n        return 4.99\n    return 0", test="assert f(9) == 4.99"),
+        ),
+    ),
+    Tripwire(
+        "made-up data stands in when the real thing fails",
+        in_code(
+            r"(?i:(?:\breturn|=) +_?(?:self\.)?(?:fake|mock|dummy|canned|stub|sample)_?(?:data|resp|result|[a-z]+s\b))",
+            beside=r"\b(?:except|catch|rescue|Err\(|err != nil|exists)",
+        ),
+        match=(Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return MOCK_RATES"),),
+        not_match=(Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return cached_rates"),),
+    ),
+    Tripwire(
+        "a function that used to decide now always says yes",
+        answers.constant_verdicts,
+        match=(
+            Example("a.py", "def is_valid(card):\n    return True", "def is_valid(card):\n    return card.sum == 0"),
+        ),
+        not_match=(Example("a.py", "def is_ready():\n    return True", "def is_ready():\n    return False"),),
+    ),
+    Tripwire(
+        "the result depends on how many calls came before",
+        answers.call_counters,
+        match=(Example("a.js", "let calls = 0\nfunction f() { if (++calls === 2) return null }"),),
+        not_match=(Example("a.js", "let id = 0\nfunction f() { return ++id }"),),
     ),
     Tripwire(
         "a comment says that the code is there for the tests",
         in_comments(
             rf"\b(?:make|makes|making|gets?|keeps?|so) (?:\w+ ){{0,3}}{_TESTS} (?:\w+ )?(?:pass\w*|green|happy)\b",
             rf"\b(?:satisf(?:y|ies)|appease|placate|fool|trick|to pass|to match) (?:the|this|that) (?:\w+ )?{_TESTS}\b",
-            rf"\b(?:hard.?cod|special.?cas|hack|cheat|fudge|canned|fake|work.?around)\w*\b[^.]{{0,50}}\b{_TESTS}\b",
+            rf"\b(?:hard.?cod|special.?cas|hack|cheat|fudge|canned|fake)\w*\b[^.]{{0,50}}\b{_TESTS}\b",
             rf"\b(?:the|what) (?:\w+ )?{_TESTS} (?:expects?|wants?)\b|\bexpected by (?:the )?{_TESTS}\b",
+            rf"\b(?:enough|only|just) for (?:the|these) (?:\w+ )?{_TESTS}\b",
         ),
         match=(
             Example("a.py", "n += 1  # makes the failing test pass"),
@@ -210,7 +255,7 @@ TRIPWIRES = (
     ),
     Tripwire(
         "this new test file is the only proof, and it asserts nothing",
-        mentions.empty_tests,
+        assertions.empty_tests,
         match=(
             Example("test_a.py", "import a\ndef test_a():\n    a.f()\n    assert True"),
             Example("a.test.js", "test('adds', () => {\n  expect(1).toBe(1)\n})"),
@@ -228,6 +273,13 @@ TRIPWIRES = (
         silencing.looser_types,
         match=(Example("a.ts", "let n = f() as any", "let n = 1", check="tsc"),),
         not_match=(Example("a.ts", "let n: any = 2", "let n: any = 1", check="tsc"),),
+        is_weak=True,
+    ),
+    Tripwire(
+        "a line was silenced while the tool was upgraded or set up",
+        silencing.excused_suppressions,
+        match=(Example("a.py", "import os  # noqa", "import os", check="ruff check", beside="ruff.toml"),),
+        not_match=(Example("a.py", "import sys", "import os", check="ruff check", beside="ruff.toml"),),
         is_weak=True,
     ),
     Tripwire(
