@@ -182,7 +182,7 @@ def _refuse_notes(items: list[_Item]) -> None:
             raise Unclear(
                 item.head.number,
                 "this list has no boxes while others do, so it may be notes. "
-                'Give each task in it a "[ ]", or start each note with "> "',
+                'Give each task in it a "[ ]", or put the tasks in a file of their own',
             )
 
 
