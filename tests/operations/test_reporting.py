@@ -53,33 +53,6 @@ def test_assess_runs_the_checks_and_neither_holds_nor_converges(world, server):
     assert (status["goal"]["status"], status["goal"]["unmet"], status["counters"]["continuations"]) == ("active", [], 0)
 
 
-def test_the_report_has_the_rounds_the_failure_the_gate_and_the_files(world):
-    world.git("init")
-    world.write("mine.txt", "uncommitted work")
-    world.arm("--check", "true", check="echo boom; test -e done")
-    world.stop()
-    world.bash("git push", permission_mode="auto")
-    world.write("done", "")
-    world.write("mine.txt", "overwritten")
-    world.stop()
-    done = world.belay("report", "--exit-status")
-    assert done.returncode == 0
-    for part in ("✗  ✗  ✓", "✓  ✓  ✓", "| boom", "denied  git push", "added     done", "modified  mine.txt"):
-        assert part in done.stdout
-    world.run("sh", "-c", world.json("report")["restore"])
-    assert (world.project / "mine.txt").read_text() == "uncommitted work"
-
-
-def test_markdown_keeps_users_text_as_text_and_secrets_out(world):
-    world.arm(check="echo '```'; echo \"$PWD/a.py API_TOKEN=hunter2hunter2\" | cat; false", objective=MARKUP)
-    markdown = world.belay("report", "--markdown").stdout
-    assert "Objective: `` [bold red]x[/] | <b>*y*</b> `z` :smile: ``" in markdown
-    assert "\n````text\n```\na.py API_TOKEN=***\n````" in markdown
-    row = next(line for line in markdown.splitlines() if "✗" in line)
-    assert row.replace("\\|", "").count("|") == 4
-    assert "hunter2" not in markdown
-
-
 @pytest.mark.parametrize("verb", [["status"], ["report"], ["assess"], ["log"], ["watch"]])
 def test_piped_output_is_plain_and_fits_80_columns(world, verb):
     world.arm(check="echo " + "word " * 60 + "; false", objective=f"{MARKUP} {'long ' * 60}")

@@ -5,18 +5,16 @@ import time
 
 from belay.base import config as config_file
 from belay.base.jsonish import Json, number, table
-from belay.base.text import one_line
 from belay.doors.hooks.event import read_event
 from belay.engines.context import Context
 from belay.model.budget import window
-from belay.model.loop import Loop
 from belay.operations import cost
 from belay.operations.cover import find_cover
 from belay.operations.opening import open_context
 from belay.store import requests, rounds
-from belay.store.connection import Store
 from belay.store.database import StoreError
 from belay.store.readings import Reading
+from belay.views.statusline import loop_parts
 
 _WINDOWS = ("five_hour", "seven_day")
 
@@ -51,19 +49,10 @@ def _record(context: Context, reading: Reading) -> list[str]:
     cover = find_cover(context)
     cost.record(context.store, reading, cover.loop)
     loop = cover.gate and (cover.loop or cover.gate)
-    return _loop_parts(context.store, loop) if loop else []
-
-
-def _loop_parts(store: Store, loop: Loop) -> list[str]:
-    last, waiting = rounds.last(store, loop.id), len(requests.waiting(store, loop.id))
-    results = last.results if last else ()
-    parts = [
-        one_line(loop.slug, 32) + ("" if loop.state == "active" else f" ({loop.state})"),
-        f"{sum(result.passed for result in results)}/{len(results)} checks" if results else "",
-        f"{loop.counts.holds}/{loop.bounds.max_holds} holds" if loop.bounds.max_holds else "",
-        f"{waiting} to approve" if waiting else "",
-    ]
-    return list(filter(None, parts))
+    if not loop:
+        return []
+    last = rounds.last(context.store, loop.id)
+    return loop_parts(loop, last.results if last else (), len(requests.waiting(context.store, loop.id)))
 
 
 def _windows(limits: Json) -> Json:

@@ -1,16 +1,23 @@
 """The record of a loop: every round, what the gate stopped, and what changed."""
 
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from belay.base.errors import BelayError
+from belay.checkpoints.records import ChangeKind, Checkpoint
 from belay.engines.context import Context
+from belay.engines.embedded import saving
 from belay.model.loop import Loop
-from belay.model.replies.report import ChangedFile, Report
+from belay.model.records import Round
+from belay.model.replies.report import ChangedFile, FileChange, LoggedCommit, Report, Work
 from belay.operations import lookup
+from belay.project.user_git import Repository
 from belay.protect import compare, record
 from belay.store import journal, log, loops, requests, rounds, steps
 
 LISTED = 200
+_CHANGES: dict[ChangeKind, FileChange] = {"added": "added", "changed": "modified", "removed": "deleted"}
 
 
 def report(context: Context, *, goal: str | None = None, session_id: str | None = None) -> Report:
@@ -20,23 +27,54 @@ def report(context: Context, *, goal: str | None = None, session_id: str | None 
             raise BelayError("that session has armed no loop. `belay loop list` shows those that exist.")
         goal = own.id
     loop = lookup.with_checks(context, goal)
-    changed = _changed(loop)
+    history = tuple(rounds.latest(store, loop.id))
+    work = None
+    with suppress(BelayError):  # the checkpoints are removed a month after the end
+        work = _work(loop, history)
     return Report(
         loop=loop,
         elapsed_s=(time.time() if loop.is_live else loop.changed_at) - loop.totals.since,
-        rounds=tuple(rounds.latest(store, loop.id)),
+        rounds=history,
         steps=tuple(steps.of_loop(store, loop.id)),
         journal=tuple(journal.of_loop(store, loop.id)),
         doubts=() if loop.state == "disarmed" else loop.progress.findings.doubts,
         gate=tuple(log.entries(store, limit=LISTED, loop_id=loop.id, policy="gate", since=loop.totals.since)),
         waiting=tuple(requests.waiting(store, loop.id)),
-        changed=changed,
-        restore=None if changed is None else record.restore_command(loop.folder),
+        work=work,
+        restore=record.restore_command(loop.folder) if work else None,
     )
 
 
-def _changed(loop: Loop) -> tuple[ChangedFile, ...] | None:
+def _work(loop: Loop, history: tuple[Round, ...]) -> Work:
+    """A converged loop's work is what passed. Whatever has been changed since is not the loop's."""
+    if not loop.progress.first:
+        return Work(tuple(ChangedFile(*change) for change in compare.changed_files(loop.folder)))  # type: ignore[arg-type]
+    checkpoints = saving.checkpoints(loop)
+    first = checkpoints.get(loop.progress.first)
+    saved = [round_.checkpoint for round_ in history if round_.checkpoint]
+    last = checkpoints.get(saved[-1]) if loop.state == "converged" and saved else checkpoints.take()
+    stats = checkpoints.diffstat(first.id, last.id)
+    return Work(
+        files=tuple(ChangedFile(_CHANGES[stat.kind], stat.path, stat.added, stat.removed) for stat in stats),
+        commits=_commits(loop, first, last),
+        branch=last.branch,
+        worktree=last.root if last.root != first.root else None,
+    )
+
+
+def _commits(loop: Loop, first: Checkpoint, last: Checkpoint) -> tuple[LoggedCommit, ...]:
+    """Return the commits made on the loop's branch while it ran, oldest first."""
+    if not (last.branch or last.head):
+        return ()
+    revisions = [f"refs/heads/{last.branch}" if last.branch else "HEAD"]
+    if first.head:
+        revisions.append(f"^{first.head}")
+    if not loop.is_live:
+        revisions.append(f"--until=@{int(loop.changed_at) + 1}")
     try:
-        return tuple(ChangedFile(*change) for change in compare.changed_files(loop.folder))
+        options = ("--first-parent", "--reverse", "--no-show-signature", f"--max-count={5 * LISTED}", "--format=%H %s")
+        listed = Repository.around(Path(loop.cwd)).git("log", *options, *revisions, "--")
     except BelayError:
-        return None  # the record is removed a month after the end
+        return ()  # the branch has been deleted, or has no commit yet
+    lines = listed.decode(errors="replace").split("\n")[:-1]
+    return tuple(LoggedCommit(*line.split(" ", 1)) for line in lines)

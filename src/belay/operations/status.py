@@ -17,6 +17,7 @@ from belay.operations.budget import read_budget
 from belay.operations.cover import find_cover
 from belay.operations.install.wiring import stack
 from belay.operations.proposals import scan
+from belay.operations.unseen import unseen
 from belay.store import requests
 
 
@@ -52,6 +53,7 @@ def status_of(context: Context, loop: Loop | None) -> Status:
         budget=moment.budget,
         caps=_caps(context, apply=config.caps_scope == "always" or is_gated, now=now),
         left_behind=_left_behind(context, loop, now),
+        unseen=None if loop else unseen(context, now=now),
         proposals_open=scan.count_open(context, now=now),
         stack=stack(Path(context.caller.cwd)),
         config=config,

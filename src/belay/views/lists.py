@@ -7,12 +7,12 @@ from belay.base.text import one_line, plural
 from belay.model.records import Decision
 from belay.model.replies.lists import Dismissed, LoopRow, Loops, Proposals
 from belay.views.briefing import next_call
-from belay.views.parts import clock, columns
+from belay.views.parts import clock, columns, headway
 
-LOOP_HEADINGS = ("Loop", "State", "Checks", "Holds", "Waiting", "Project")
+_HEADINGS = ("Loop", "State", "Progress", "Checks", "Holds", "Waiting", "Project")
 
 
-def loop_cells(row: LoopRow) -> tuple[str, ...]:
+def _cells(row: LoopRow) -> tuple[str, ...]:
     loop = row.loop
     if row.goal:
         checks, holds = "keyoku", str(loop.counts.holds)
@@ -20,13 +20,20 @@ def loop_cells(row: LoopRow) -> tuple[str, ...]:
         passing = sum(result.passed for result in row.last_round.results) if row.last_round else 0
         checks, holds = f"{passing}/{len(loop.checks)}", f"{loop.counts.holds}/{loop.bounds.max_holds}"
     waiting = str(row.requests_waiting or "")
-    return one_line(loop.slug, 64), _state(row), checks, holds, waiting, one_line(PurePath(loop.cwd).name, 16)
+    project = one_line(PurePath(loop.cwd).name, 16)
+    return one_line(loop.slug, 64), _state(row), headway(loop), checks, holds, waiting, project
+
+
+def loop_table(rows: Sequence[LoopRow]) -> list[tuple[str, ...]]:
+    """Return the headings and a line for each loop, without the columns that are empty throughout."""
+    by_column = zip(_HEADINGS, *map(_cells, rows), strict=True)
+    return list(zip(*(column for column in by_column if any(column[1:])), strict=True))
 
 
 def loops(reply: Loops) -> str:
     if not reply.total:
         return "belay: there are no loops yet. /belay-loop arms one."
-    table = columns([LOOP_HEADINGS, *map(loop_cells, reply.rows)], indent="")
+    table = columns(loop_table(reply.rows), indent="")
     return "\n".join([f"belay: {plural(reply.total, 'loop')}", *table, *_more(reply.next_offset)])
 
 

@@ -8,6 +8,7 @@ from belay.base.text import duration, one_line
 from belay.model.check import Author, Check
 from belay.model.loop import Loop
 from belay.model.result import Result
+from belay.views import tests
 
 PASS, FAIL = "✓", "✗"
 _AUTHORS: dict[Author, str] = {"user": "", "project": "belay.toml", "agent": "by Claude", "plan": "from the plan"}
@@ -33,9 +34,49 @@ def bounds(loop: Loop, *, now: float) -> str:
     return ", ".join(used)
 
 
+def figure(value: float) -> str:
+    """Write a measured number in full, without the noise of floating point."""
+    return f"{value:.12g}"
+
+
+def tasks_done(loop: Loop) -> str:
+    return f"{loop.progress.tasks_converged} of {loop.spec.plan.size} done" if loop.spec.plan else ""
+
+
+def metric_progress(loop: Loop) -> str:
+    """Return a metric's first and best values, such as `12 → 9 (25% lower) in round 4; the target is 8`."""
+    metric, scores = loop.spec.metric, loop.progress.scores
+    if not (metric and scores):
+        return ""
+    if scores.best == scores.first:
+        line = f"{figure(scores.first)}, as at arming"
+    else:
+        line = f"{figure(scores.first)} → {figure(scores.best)}"
+        if scores.first > 0:
+            change = abs(scores.best / scores.first - 1) * 100
+            line += f" ({float(f'{change:.3g}'):g}% {'lower' if scores.best < scores.first else 'higher'})"
+        line += f" in round {scores.best_round}"
+    return line if metric.target is None else f"{line}; the target is {figure(metric.target)}"
+
+
+def headway(loop: Loop) -> str:
+    """Say in a word or two how far a plan or a metric has got."""
+    plan, step, scores = loop.spec.plan, loop.progress.step, loop.progress.scores
+    if plan and step and loop.is_live:
+        return f"task {step.number}/{plan.size}"
+    if plan:
+        return f"{loop.progress.tasks_converged}/{plan.size} done"
+    return f"best {scores.best:.6g}" if scores else ""
+
+
+def check_author(check: Check) -> str:
+    """Say who wrote a check, unless the user did."""
+    return _AUTHORS[check.author]
+
+
 def check_name(check: Check) -> str:
     """Return a check's real command, and who wrote it if that was not the user."""
-    remarks = [_AUTHORS[check.author]]
+    remarks = [check_author(check)]
     if check.command and check.command != check.description:
         remarks.insert(0, one_line(check.description, 60))
     name = safe(check.command or check.description, 120)
@@ -55,12 +96,20 @@ def check_lines(results: Iterable[Result], checks: Sequence[Check] = (), *, outp
     return lines
 
 
+def mark(result: Result) -> str:
+    if result.outcome == "not-run":
+        return "·"
+    return PASS if result.passed else FAIL
+
+
 def _check_line(result: Result, name: str | None) -> str:
-    line = f"{PASS if result.passed else FAIL} {name or one_line(result.description or result.id)}"
+    line = f"{mark(result)} {name or one_line(result.description or result.id)}"
     if result.outcome == "cannot-start":
         line += ": cannot start"
     if result.detail and not result.passed:
         line += f": {one_line(result.detail, 200)}"
+    if result.tally and not result.partial:
+        line += f"{':' if result.passed else ';'} {tests.summary(result.tally)}"
     if result.duration_s >= 0.05:
         line += f" ({duration(result.duration_s)})"
     return line

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from belay.model.states import State
+from belay.base.text import one_line
+from belay.model.states import Cause, State
 
 
 class Wording(NamedTuple):
@@ -33,3 +34,25 @@ def wording(state: State) -> Wording:
             return Wording("is exhausted, not done", "Not done. /belay-resume gives it more.", "red")
         case "disarmed":
             return Wording("was disarmed, not done", "", "dim")
+
+
+def reason(cause: Cause, note: str = "") -> str:
+    """Say why a loop waits, is paused or has run out, in words that can follow a colon."""
+    words, note = _REASONS.get(cause, cause), one_line(note, 300)
+    return f"{words} ({note})" if words and note else words or note
+
+
+_REASONS: dict[Cause, str] = {
+    "": "",
+    "user": "you asked for it",
+    "agent": "Claude asked for it",
+    "question": "Claude had a question",
+    "budget": "the quota was low",
+    "error": "the API failed",
+    "background": "work was running in the background",
+    "branch": "the branch had changed",
+    "task": "a task was stuck",
+    "holds": "it ran out of holds",
+    "time": "it ran out of time",
+    "cost": "it ran out of money",
+}

@@ -3,9 +3,13 @@
 from belay.base.text import duration, one_line, plural
 from belay.model.budget import Budget
 from belay.model.evidence import Ruling
-from belay.model.replies.status import Status
-from belay.views.parts import about, bounds, check_lines, clock, columns, warning_lines
-from belay.views.states import wording
+from belay.model.loop import Loop
+from belay.model.replies.status import Status, Unseen
+from belay.model.states import ENDINGS
+from belay.views.parts import about, bounds, check_lines, clock, columns, metric_progress, tasks_done, warning_lines
+from belay.views.states import reason, wording
+
+_PROOF_OWED = "still owed: no check has failed without the work"
 
 
 def status(status: Status) -> str:
@@ -15,7 +19,10 @@ def status(status: Status) -> str:
         rows = _loop_rows(status, ruling)
     else:
         lines = ["belay: no loop is armed here"]
-        rows = [("Next", '/belay-loop OBJECTIVE --check "COMMAND" arms one.')]
+        rows = [
+            ("For you", unseen(status.unseen) if status.unseen else ""),
+            ("Next", '/belay-loop OBJECTIVE --check "COMMAND" arms one.'),
+        ]
     rows += [
         ("Budget", _budget(status.budget)),
         ("Caps", _caps(status)),
@@ -23,6 +30,20 @@ def status(status: Status) -> str:
         ("Proposals", f"{status.proposals_open} open (/belay-propose)" if status.proposals_open else ""),
     ]
     return "\n".join([*lines, *columns([row for row in rows if row[1]]), *warning_lines(status.warnings)])
+
+
+def unseen(found: Unseen) -> str:
+    """Return the one line that a session with no loop of its own gets about another's."""
+    loop = found.loop
+    news = []
+    if loop.cause == "question":
+        news.append("has a question for you")
+    elif loop.state in ENDINGS and loop.unfinished:
+        news.append(f"ended as {loop.state}")
+    if found.requests:
+        news.append(f"has {plural(found.requests, 'call')} waiting for your approval")
+    slug = one_line(loop.slug, 64)
+    return f"{slug} {' and '.join(news)}. See /belay-report {slug}"
 
 
 def _state(ruling: Ruling) -> str:
@@ -38,14 +59,32 @@ def _loop_rows(status: Status, ruling: Ruling) -> list[tuple[str, str]]:
         gate += f", with {plural(status.requests_waiting, 'request')} waiting (/belay-approve)"
     return [
         ("Objective", one_line(loop.spec.objective, 300)),
+        ("Task", _task(loop)),
+        ("Metric", metric_progress(loop)),
+        ("Proof", _PROOF_OWED if loop.is_live and loop.owes_proof and not ruling.evidence.goal else ""),
         ("Checked", _checked(ruling)),
         ("Used", bounds(loop, now=ruling.moment.now)),
         ("Holds", f"every session under {one_line(loop.cwd, 200)}" if loop.scope == "global" else ""),
-        ("Question" if loop.cause == "question" else "Note", one_line(loop.note, 400)),
+        ("Question", one_line(loop.note, 400)) if loop.cause == "question" else ("Why", reason(loop.cause, loop.note)),
         ("A stop", f"{stop} ({verdict.kind})" if loop.state == "active" else ""),
         ("Gate", gate),
-        ("Next", wording(loop.state).advice),
+        ("Next", _advice(loop)),
     ]
+
+
+def _task(loop: Loop) -> str:
+    step = loop.progress.step
+    if not (step and loop.unfinished):
+        return tasks_done(loop)
+    return f"{step.number}. {one_line(step.task.title)} ({tasks_done(loop)})"
+
+
+def _advice(loop: Loop) -> str:
+    if loop.cause == "question":
+        return "Answer with /belay-resume TEXT."
+    if loop.state == "waiting" and loop.wait:
+        return f"It goes on by itself, by {clock(loop.wait.until)} at the latest."
+    return wording(loop.state).advice.replace("LOOP", one_line(loop.slug, 64))
 
 
 def _checked(ruling: Ruling) -> str:

@@ -16,7 +16,7 @@ from belay.doors.cli.running import terminal_context
 from belay.model.commands import COMMANDS
 from belay.operations.listing import list_loops
 from belay.store import log
-from belay.views.lists import LOOP_HEADINGS, loop_cells
+from belay.views.lists import loop_table
 from belay.views.parts import clock
 from belay.views.states import wording
 
@@ -42,12 +42,13 @@ def _frame(*, rows: int) -> Group:
         listed = list_loops(context)
         recent = log.entries(context.store, limit=_RECENT)
     table = Table(box=None, pad_edge=False)
-    for heading in LOOP_HEADINGS:
+    shown = listed.rows[:rows]
+    headings, *lines = loop_table(shown) or [()]
+    for heading in headings:
         table.add_column(heading, no_wrap=True, max_width=26)
-    for row in listed.rows[:rows]:
-        slug, state, *figures = loop_cells(row)
+    for row, (slug, state, *figures) in zip(shown, lines, strict=True):
         table.add_row(Text(slug), Text(state, wording(row.loop.state).colour), *map(Text, figures))
     title = Text(f"belay at {time.strftime('%H:%M:%S')}. Ctrl-C leaves.", "bold")
     decisions = [f"{clock(entry.at)}  {entry.policy} {entry.answer}: {entry.reason}" for entry in recent]
-    lines = [Text(line, "dim", no_wrap=True, overflow="ellipsis") for line in decisions]
-    return Group(title, Text(), table if listed.rows else Text("There are no loops yet."), Text(), *lines)
+    latest = [Text(line, "dim", no_wrap=True, overflow="ellipsis") for line in decisions]
+    return Group(title, Text(), table if listed.rows else Text("There are no loops yet."), Text(), *latest)

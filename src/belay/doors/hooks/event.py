@@ -10,6 +10,7 @@ from belay.base import jsonish
 from belay.model.caller import Caller
 
 _NEVER_PROMPT = ("bypassPermissions", "auto", "dontAsk")
+_MAX_MESSAGE = 10_000
 
 
 class Event(NamedTuple):
@@ -85,5 +86,15 @@ class Reply(NamedTuple):
 def shown(text: str) -> Reply:
     """Answer a slash command with no model call. The model later sees the first line, and never the rest."""
     headline, _, body = text.partition("\n")
+    body = _within_the_hosts_limit(body)
     # The host trims the first line of the body, which would put it out of line with the rest.
     return Reply(re.sub("(?m)^  ", "", body) if body.startswith("  ") else body, halt=headline)
+
+
+def _within_the_hosts_limit(text: str) -> str:
+    """The host would cut a longer message in silence. It counts in UTF-16 units."""
+    units = text.encode("utf-16-le", errors="replace")
+    if len(units) <= 2 * _MAX_MESSAGE:
+        return text
+    kept = units[: 2 * (_MAX_MESSAGE - 200)].decode("utf-16-le", errors="ignore").rpartition("\n")[0]
+    return f"{kept}\n\nThis is cut at Claude Code's limit. The same belay command in a terminal shows all of it."

@@ -13,6 +13,7 @@ from belay.operations.cover import find_cover
 from belay.operations.install.plugin import follow_update
 from belay.operations.opening import open_context
 from belay.operations.proposals import scan
+from belay.operations.unseen import unseen
 from belay.store import pruning
 from belay.views.briefing import briefing
 
@@ -60,6 +61,10 @@ def _offers(context: Context, now: float) -> Reply:
     text, shown = briefing(scan.most_pressing(context, now=now))
     scan.note_surfaced(context, shown, now=now)
     left = lifecycle.left_behind(context.store, context.caller.cwd, now=now)
+    if found := unseen(context, now=now):
+        from belay.views import status  # most sessions start with nothing waiting
+
+        return Reply(f"belay: {status.unseen(found)}", context=text)
     return Reply(_offer(left[0]) if left else "", context=text)
 
 

@@ -6,6 +6,7 @@ from belay.base.config import Config
 from belay.base.jsonish import Json
 from belay.model.budget import Budget
 from belay.model.evidence import Ruling
+from belay.model.loop import Loop
 from belay.model.verdict import Absence
 
 
@@ -13,6 +14,13 @@ class CapsUsed(NamedTuple):
     apply: bool
     subagents: int | None  # None: no session is known
     searches: int | None
+
+
+class Unseen(NamedTuple):
+    """A loop in this project that has something for the user."""
+
+    loop: Loop
+    requests: int
 
 
 class Status(NamedTuple):
@@ -24,6 +32,7 @@ class Status(NamedTuple):
     budget: Budget
     caps: CapsUsed
     left_behind: tuple[str, ...]
+    unseen: Unseen | None  # only where there is no loop to show
     proposals_open: int
     stack: Json  # what the installer finds wired up
     config: Config

@@ -1,16 +1,19 @@
 """`belay report --json`."""
 
 from belay.base.jsonish import Json
+from belay.model.check import Check
 from belay.model.doubt import Doubt
-from belay.model.records import Round
-from belay.model.replies.report import Report
+from belay.model.progress import Step
+from belay.model.records import Happening, Round
+from belay.model.replies.report import ChangedFile, Report
+from belay.model.task import Commit
 from belay.views.released import parts
 
 _LISTED = 200
 
 
 def report(report: Report) -> Json:
-    loop, changed = report.loop, report.changed
+    loop, work = report.loop, report.work
     return {
         **parts.named(loop),
         "objective": loop.spec.objective,
@@ -29,8 +32,17 @@ def report(report: Report) -> Json:
         "weakened": [_doubt(doubt) for doubt in report.doubts],
         "gate": [{"at": row.at, "answer": row.answer, "action": row.excerpt} for row in report.gate],
         "waiting": [parts.request(request) for request in report.waiting],
-        "changed_files": changed and [{"change": file.change, "path": file.path} for file in changed[:_LISTED]],
-        "changed_total": None if changed is None else len(changed),
+        "changed_files": [_file(file) for file in work.files[:_LISTED]] if work else None,
+        "changed_total": len(work.files) if work else None,
+        "branch": work.branch if work else None,
+        "worktree": work.worktree if work else None,
+        "commits": [{"id": commit.id, "subject": commit.subject} for commit in work.commits] if work else [],
+        "checks": [_check(check) for check in report.checks],
+        "tasks": [_task(step) for step in report.steps],
+        "metric": _metric(report),
+        "closing_words": loop.progress.closing_words or None,
+        "notes": list(loop.progress.findings.notes),
+        "journal": [_happening(happening) for happening in report.journal],
         "restore": report.restore,
     }
 
@@ -52,4 +64,56 @@ def _doubt(doubt: Doubt) -> Json:
         "what": doubt.what,
         "diff": doubt.diff,
         "restorable": doubt.restorable,
+    }
+
+
+def _file(file: ChangedFile) -> Json:
+    return {"change": file.change, "path": file.path, "added": file.added, "removed": file.removed}
+
+
+def _check(check: Check) -> Json:
+    return {"id": check.id, "description": check.description, "command": check.command, "author": check.author}
+
+
+def _task(step: Step) -> Json:
+    commit = step.commit or Commit()
+    return {
+        "number": step.number,
+        "title": step.task.title,
+        "status": step.status,
+        "holds": step.holds,
+        "attempts": list(step.attempts),
+        "doubts": [_doubt(doubt) for doubt in step.findings.doubts],
+        "set_aside_round": step.set_aside,
+        "commit": commit.id or None,
+        "commit_failure": commit.failure or None,
+        "uncommitted": [{"path": file.path, "reason": file.reason} for file in commit.left_out],
+    }
+
+
+def _metric(report: Report) -> Json | None:
+    metric, scores = report.loop.spec.metric, report.loop.progress.scores
+    if not (metric and scores):
+        return None
+    return {
+        "command": metric.check.command,
+        "direction": metric.direction,
+        "target": metric.target,
+        "first": scores.first,
+        "best": scores.best,
+        "best_round": scores.best_round,
+        "values": [round_.value for round_ in report.rounds if round_.value is not None],
+    }
+
+
+def _happening(happening: Happening) -> Json:
+    return {
+        "at": happening.at,
+        "kind": happening.kind,
+        "by": happening.role,
+        "status": happening.state,
+        "cause": happening.cause or None,
+        "note": happening.note or None,
+        "paths": list(happening.paths),
+        "way_back": happening.way_back or None,
     }

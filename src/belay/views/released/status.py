@@ -4,6 +4,7 @@ from belay.base.jsonish import Json
 from belay.base.text import one_line
 from belay.model.budget import Budget
 from belay.model.evidence import Ruling
+from belay.model.loop import Loop
 from belay.model.replies.status import Status
 from belay.views import stops
 from belay.views.released import parts
@@ -89,7 +90,17 @@ def _loop(ruling: Ruling) -> Json | None:
         "max_time_s": loop.bounds.max_time_s,
         "cost": round(loop.counts.spent, 2),
         "max_cost": loop.bounds.max_cost,
+        "plan": _plan(loop),
+        "metric": {"first": scores.first, "best": scores.best} if (scores := loop.progress.scores) else None,
     }
+
+
+def _plan(loop: Loop) -> Json | None:
+    plan, step = loop.spec.plan, loop.progress.step
+    if plan is None:
+        return None
+    task = {"number": step.number, "title": step.task.title} if step else None
+    return {"tasks": plan.size, "done": loop.progress.tasks_converged, "task": task}
 
 
 def _counters(status: Status) -> Json:
