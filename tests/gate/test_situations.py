@@ -14,6 +14,9 @@ CASES = [json.loads(row) for row in ROWS]
 class EverythingHeld:
     """A checkpoint that holds the whole project, all of it the user's uncommitted work."""
 
+    def watches(self, path):
+        return True
+
     def coverage(self, path):
         return "held"
 

@@ -39,7 +39,8 @@ BINDINGS = {
         succeeded=lambda answer: "exit_status" not in answer.switches or answer.reply.loop.state == "converged",
     ),
     "restore": Binding("restore.restore", "restores.restored"),
-    "approve": Binding("approvals.approve", "approvals.approved"),
+    "approve": Binding("approvals.approve", "approvals.decided"),
+    "reject": Binding("approvals.reject", "approvals.decided"),
     "propose": Binding("proposals.scan.propose", "lists.proposals"),
 }
 

@@ -1,20 +1,49 @@
-"""What the gate is told about a loop."""
+"""What the gate is told about a loop, and how its findings are worded."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from belay.base.config import Config
 from belay.base.masking import safe
 from belay.base.text import one_line
+from belay.checkpoints import Checkpoints
+from belay.engines.backup import LoopBackup
 from belay.gate.finding import Finding, Place
+from belay.model.check import Check
 from belay.model.loop import Loop
 
+MAX_DESCRIBED = 8
 
-def place_for(loop: Loop, cwd: str, config: Config) -> Place:
-    """Return the gate's view of a call made in *cwd*, with the project's patterns added to the user's."""
+
+def place_for(loop: Loop, cwd: str, config: Config, checks: Iterable[Check] | None = None) -> Place:
+    """Return the gate's view of a call made in *cwd*, with the loop's patterns added to the user's.
+
+    What the user accepted with *checks*, by default all of the loop's, is let through.
+    """
     patterns = config.ask_patterns + loop.place.ask_patterns
     overrides = config.allow_overrides + loop.options.allow
-    return Place(loop.place.root, cwd, config._replace(ask_patterns=patterns, allow_overrides=overrides))
+    accepted = frozenset(mark for check in (loop.checks if checks is None else checks) for mark in check.accepted)
+    settings = config._replace(ask_patterns=patterns, allow_overrides=overrides)
+    return Place(loop.place.root, cwd, settings, backup=backup_of(loop), accepted=accepted)
+
+
+def backup_of(loop: Loop) -> LoopBackup | None:
+    """Return None for a loop that has no checkpoints, such as a keyoku goal."""
+    return LoopBackup(Checkpoints(loop.folder, Path(loop.cwd))) if loop.progress.first else None
 
 
 def describe(finding: Finding) -> str:
     """Return one sentence that is safe to store."""
     line = finding._replace(part=safe(finding.part), via=tuple(map(safe, finding.via))).line()
     return f"{line} [{one_line(finding.label, 40)}]."
+
+
+def describe_all(findings: Sequence[Finding]) -> str:
+    """Return a sentence for each command among *findings*, on one line."""
+    by_command: dict[tuple[str, tuple[str, ...]], Finding] = {}
+    for finding in findings:
+        by_command.setdefault((finding.part, finding.via), finding)
+    sentences = [describe(finding) for finding in list(by_command.values())[:MAX_DESCRIBED]]
+    if len(by_command) > MAX_DESCRIBED:
+        sentences.append(f"And {len(by_command) - MAX_DESCRIBED} more.")
+    return " ".join(sentences)

@@ -47,11 +47,11 @@ class _Reading:
         self._task_files: set[str] = set()
 
     def ruling(self) -> Ruling:
-        if not self.found:
-            return Ruling()
+        if all(finding.unless_saved for finding in self.found):
+            return Ruling.of(self.found)
         # Of a task file only the recipes that run count: a release changes the version beside them.
         files = [path for path in self.site.files_read if path not in self._task_files]
-        return Ruling.of(self.found, seal_of(self._recipes, files))
+        return Ruling.of(self.found, seal_of(self._recipes, files) if self._recipes or files else "")
 
     def judge(self, command: Command, blind: Blind | None) -> None:
         """Note what *command* does. *blind* is something that it runs and that cannot be read."""
@@ -100,7 +100,7 @@ class _Reading:
             # Real scripts are full of values that only a run would give. Asking about each would stall every build.
             if finding.label == UNREADABLE and scope.in_file:
                 continue
-            mark = "" if finding.unless_saved else mark_of(finding, command)
+            mark = mark_of(finding, command)
             if not finding.protected and (mark in self._accepted or self._freed(command)):
                 continue
             if len(self.found) >= MAX_FINDINGS:

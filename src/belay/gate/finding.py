@@ -33,6 +33,9 @@ TOO_LARGE = "too large to read"
 class Backup(Protocol):
     """What the loop's checkpoints hold. Paths are absolute, and name a file or a folder in the project."""
 
+    def watches(self, path: str) -> bool:
+        """Tell whether *path* lies in the part of the project that the checkpoints are taken of."""
+
     def coverage(self, path: str) -> Literal["held", "rebuildable", "unheld"]: ...
 
     def had_uncommitted_work(self, path: str) -> bool: ...

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from belay.gate.finding import TOO_LARGE, Finding
+from belay.gate.finding import TOO_LARGE, UNSAVED, Finding
 from belay.shell.command import Command
 
 _MAX_HASHED = 16_000_000
@@ -13,7 +13,8 @@ _MAX_HASHED = 16_000_000
 def mark_of(finding: Finding, command: Command) -> str:
     """Identify one action by its words, its folder and the file that it stands in, wherever the project lies."""
     scope = command.scope
-    parts = [finding.label, finding.why, scope.cwd, scope.file, command.stdin, *command.argv]
+    why = "" if finding.label == UNSAVED else finding.why  # which files it meets changes from run to run
+    parts = [finding.label, why, scope.cwd, scope.file, command.stdin, *command.argv]
     parts = [part.replace(scope.site.root, "") for part in parts]
     # A file that the words name is part of the action: the SQL that is run, or the script that was too long to read.
     files = [path for word in command.argv[:20] if (path := scope.resolved(word)) in scope.site.files_read]

@@ -133,7 +133,12 @@ class Territory:
 
     def _in_project(self, effect: Effect, path: str) -> Iterator[Finding]:
         backup = self._place.backup
-        if not backup or effect == "move":  # a move loses nothing by itself
+        if effect == "move":  # a move loses nothing by itself
+            return
+        if not backup:
+            yield Finding(UNSAVED, "", unless_saved=path)
+            return
+        if not backup.watches(path) and (effect == "edit" or _is_build_output(path) or not known(path)):
             return
         for target in self._targets(path):
             if known(target) and effect != "delete tree" and _is_folder(target):

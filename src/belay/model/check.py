@@ -16,6 +16,7 @@ class Check(NamedTuple):
     probe: dict[str, Any]
     assertion: dict[str, Any]
     author: Author = "user"
+    accepted: tuple[str, ...] = ()  # the gate's marks for what it did when the user chose it
 
     @property
     def command(self) -> str | None:

@@ -39,7 +39,7 @@ _OFFSET = Parameter("--offset", "offset", kinds.OFFSET, "N", "Skip this many.")
 _SESSION = Parameter("--session-id", "session_id", kinds.TEXT, "ID", "Look from this session.")
 _HINT = Parameter("--hint", "hint", kinds.TEXT, "TEXT", "A hint for Claude.", tool_name=None)
 _FILES = Parameter("--files", "files", kinds.TEXTS, "FILE...", "The files to put back.")
-_ITEM = Parameter("--id", "name", kinds.TEXT, "ID", "A request's number, or a loop that needs review.")
+_ITEMS = Parameter("--id", "names", kinds.TEXTS, "ID...", "Requests' numbers, or loops that need review.")
 
 _TABLE = (
     Command(
@@ -148,9 +148,18 @@ _TABLE = (
         "approve",
         "belay-approve",
         None,
-        "List what waits for you, or approve one item.",
-        operand=_ITEM,
+        "List what waits for you, or approve the items named.",
+        operand=_ITEMS,
         reserved=Reservation("approves its own request", bare_is_free=True),
+    ),
+    Command(
+        "reject",
+        "reject",
+        "belay-reject",
+        None,
+        "Turn down requests that wait for you.",
+        operand=_ITEMS._replace(help="The requests' numbers."),
+        reserved=Reservation("takes a request off your list", bare_is_free=True),
     ),
     Command(
         "propose",

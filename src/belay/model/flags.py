@@ -24,7 +24,7 @@ EXCEPTIONS = (
     Parameter(
         "--allow",
         "allow",
-        kinds.TEXTS,
+        kinds.PATTERNS,
         "PATTERN",
         "Let commands that match this regular expression through the gate.",
         users_only=True,

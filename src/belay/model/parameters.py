@@ -98,6 +98,18 @@ def _path(text: str) -> str:
     return text
 
 
+def _pattern(text: str) -> tuple[str]:
+    from belay.base import jsregex  # slow to import, and few loops have a pattern
+
+    try:
+        jsregex.search(text, "", ignore_case=True)
+    except (jsregex.BadPattern, TimeoutError) as error:
+        raise ValueError(f"it is not a regular expression ({error})") from error
+    if not text.strip():
+        raise ValueError("an empty pattern would let everything through")
+    return (text,)
+
+
 def _scope(text: str) -> str:
     if text not in ("session", "global"):
         raise ValueError("give session or global")
@@ -111,6 +123,7 @@ SWITCH = ValueType(lambda text: True, {"type": "boolean"})
 TEXT = ValueType(str, _STRING)
 PATH = ValueType(_path, _STRING)
 TEXTS = ValueType(lambda text: (text,), _STRINGS | {"type": ["array", "string"]})
+PATTERNS = ValueType(_pattern, TEXTS.schema)
 JSON_TEXTS = ValueType(_array_of_texts, _STRINGS)
 JSON_OBJECTS = ValueType(json.loads, {"type": "array", "items": {"type": "object"}})
 COUNT = _whole_number(1, "number")

@@ -44,7 +44,7 @@ class Request(NamedTuple):
     cwd: str
     action: str  # masked and cut for display; a call is matched by its digest
     reason: str
-    state: Literal["waiting", "approved", "used"]
+    state: Literal["waiting", "approved", "used", "rejected", "outdated"]
 
 
 class Decision(NamedTuple):

@@ -6,11 +6,14 @@ import time
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from belay.base.errors import BelayError
 from belay.base.masking import safe
+from belay.base.text import one_line
 from belay.caps.decide import SPAWN_TOOLS
 from belay.engines.context import Context
-from belay.engines.places import describe, place_for
-from belay.gate.judge import judge_call
+from belay.engines.places import backup_of, describe_all, place_for
+from belay.gate.finding import DISCARD
+from belay.gate.judge import Finding, Ruling, rule_on
 from belay.gate.patterns import Patterns
 from belay.model.loop import Loop
 from belay.store import log, requests
@@ -48,16 +51,32 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
     if not context.config.gate_enabled:
         return None
     place = place_for(loop, context.caller.cwd, context.config)._replace(granted="create" if drafting else None)
-    finding = judge_call(call.tool, call.input, place)
-    if not (why := describe(finding) if finding else _thin_budget(context, call)):
+    ruling = rule_on(call.tool, call.input, place)
+    findings = [*ruling.findings, *_save(loop, ruling)]
+    if not (why := describe_all(findings) if findings else _thin_budget(context, call)):
         return None
-    digest = _digest(context, call)
+    digest = _digest(context, call, ruling.seal)
     if requests.spend(context.store, digest, call.id, now=time.time()):
         _log(context, loop, call, "approved", why)
         return None
     if _someone_is_there(context, loop):
         return _logged(context, loop, call, why, Answer("ask", f"belay: {why}"))
     return _logged(context, loop, call, why, _queue(context, loop, call, digest, why))
+
+
+def _save(loop: Loop, ruling: Ruling) -> list[Finding]:
+    """Save what the call would destroy in the project. Return a finding for whatever could not be saved."""
+    backup = backup_of(loop)
+    discards = any(finding.label == DISCARD for finding in ruling.findings)  # the user may yet allow it
+    if not backup or not (ruling.at_risk or discards):
+        return []
+    checkpoints = backup.checkpoints
+    try:
+        left_out = checkpoints.save(ruling.to_save)
+    except BelayError as error:
+        cause = one_line(str(error), 80)
+        return [finding._replace(why=f"destroys files that were not saved: {cause}") for finding in ruling.at_risk]
+    return ruling.despite(str(checkpoints.root / each.path) for each in left_out)
 
 
 def _someone_is_there(context: Context, loop: Loop) -> bool:
@@ -82,19 +101,25 @@ def _queue(context: Context, loop: Loop, call: Call, digest: str, why: str) -> A
     action, cwd = safe(call.action, 2000), context.caller.cwd
     needs = f"belay: {why} It needs the user's approval"
     try:
-        number = requests.add(
+        request = requests.add(
             context.store, digest, loop_id=loop.id, cwd=cwd, action=action, reason=why, now=time.time()
         )
     except sqlite3.Error as error:
         return Answer("deny", f"{needs}. {_CARRY_ON}", f"belay: cannot queue it: {error}")
-    notice = f"belay: not run: {why} /belay-approve {number} allows it once."
-    return Answer("deny", f"{needs} and is queued as request {number}. {_CARRY_ON}", notice)
+    if request.state == "rejected":
+        return Answer("deny", f"belay: {why} The user rejected this as request {request.id}. {_CARRY_ON}")
+    notice = f"belay: not run: {why} /belay-approve {request.id} allows it once."
+    return Answer("deny", f"{needs} and is queued as request {request.id}. {_CARRY_ON}", notice)
 
 
-def _digest(context: Context, call: Call) -> str:
+def _digest(context: Context, call: Call, seal: str) -> str:
+    """Identify what an approval is for: the call, its folder and, by their *seal*, the files behind it."""
     import hashlib
 
-    return hashlib.sha256(json.dumps([context.caller.cwd, call.action]).encode()).hexdigest()
+    parts = [context.caller.cwd, call.action]
+    if seal:
+        parts.append(seal)
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def _logged(context: Context, loop: Loop, call: Call, why: str, given: Answer) -> Answer:

@@ -7,7 +7,8 @@ import click
 
 from belay.base import config
 from belay.doors.cli.output import json_option, print_json
-from belay.gate.judge import Place, judge_call, pattern_warnings
+from belay.engines.backup import TreeAsItIs
+from belay.gate.judge import Finding, Place, judge_call, pattern_warnings
 from belay.project.root import project_root
 from belay.project.settings import load as load_project
 
@@ -35,14 +36,25 @@ def explain(command: str, cwd: Path, as_json: bool) -> None:
     if project := load_project(cwd):
         settings = settings._replace(ask_patterns=settings.ask_patterns + project.ask_patterns)
     root = project_root(cwd)
-    finding = judge_call("Bash", {"command": command}, Place(root, str(cwd), settings))
+    finding = judge_call("Bash", {"command": command}, Place(root, str(cwd), settings, backup=TreeAsItIs(root)))
     warnings = [*settings.warnings, *pattern_warnings(settings)]
     if not settings.gate_enabled:
         warnings.append("gate_enabled is false in config.json, so a loop would not ask about anything.")
     if as_json:
-        details = finding._asdict() | {"line": finding.line()} if finding else {}
+        details = _fields(finding) if finding else {}
         print_json({"decision": "ask" if finding else "pass", **details, "root": root, "warnings": warnings})
         return
     for warning in warnings:
         click.echo(f"belay: {warning}", err=True)
     click.echo(f"ask [{finding.label}] {finding.line()}" if finding else "pass")
+
+
+def _fields(finding: Finding) -> dict[str, object]:
+    return {
+        "label": finding.label,
+        "why": finding.why,
+        "part": finding.part,
+        "via": finding.via,
+        "protected": finding.protected,
+        "line": finding.line(),
+    }

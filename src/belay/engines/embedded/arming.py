@@ -23,7 +23,7 @@ _SLUG_CHARS = 60
 
 
 def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
-    loop = _placed(context, arming)
+    loop = gated.vouch(context, _placed(context, arming), is_new=not arming.earlier)
     warnings = gated.admit(loop.checks, loop, context.config)
     # A fresh start for an unfinished loop would make whatever its agent has weakened look like the user's.
     goes_on = arming.earlier is not None and arming.earlier.unfinished and loop.folder.exists()

@@ -21,8 +21,9 @@ _SETTINGS = ("max_holds", "unattended", "allow", "allow_test_edits", "allow_pass
 
 
 def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
-    loop, request, _, steps = arming
+    loop, request, earlier, steps = arming
     _refuse_embedded_settings(request)
+    loop = gated.vouch(context, loop, is_new=not earlier)
     warnings = gated.admit(loop.checks, loop, context.config)
     changes = _changes(loop, request) if loop.id else {}
     evicted = keyoku.focus()

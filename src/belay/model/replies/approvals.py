@@ -1,5 +1,6 @@
 """What waits for the user, and what they made of it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from belay.model.loop import Loop
@@ -7,15 +8,15 @@ from belay.model.records import Request
 
 
 class Pending(NamedTuple):
+    """What waits in the caller's project. *elsewhere* counts the items of other projects and worktrees, by folder."""
+
     requests: tuple[Request, ...]
     reviews: tuple[Loop, ...]
+    elsewhere: Mapping[str, int]
 
 
-class Approved(NamedTuple):
-    request: Request
+class Decided(NamedTuple):
+    """Requests that are now approved or rejected, and loops that needed review and have now converged."""
 
-
-class Accepted(NamedTuple):
-    """A loop that needed review, and has now converged."""
-
-    loop: Loop
+    requests: tuple[Request, ...]
+    accepted: tuple[Loop, ...] = ()
