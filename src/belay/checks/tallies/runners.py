@@ -66,7 +66,7 @@ RUNNERS = (
     Runner(
         "mocha",
         summary=r"^  \d+ passing \(.*\)(?:\n  \d+ (?:pending|failing))*",
-        failing=r"^  \d+\) (?:(.+)\n(?: {7,}(.+)\n)*? {7,})?(.+):$",
+        failing=r"^  \d+\) (?:(.+)\n(?: {7,}+(.+)\n){0,8}? {7,}+)?(.+):$",
         unloaded=r'^ {2,}(?:\d+\) )?"(?:before|after) (?:all|each)" hook.*:$',
         counts_unloaded=True,
     ),
@@ -83,7 +83,7 @@ RUNNERS = (
     ),
     Runner(
         "bun",
-        summary=r"(?:^ +\d+ (?:pass|skip|todo|fail)\n)+(?=(?: .*\n|snapshots: .*\n)*Ran \d+ tests? across)",
+        summary=r"(?:^ +\d+ (?:pass|skip|todo|fail)\n){1,4}(?=(?: .*\n|snapshots: .*\n){0,6}Ran \d+ tests? across)",
         failing=r"^(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$",
         skipping=r"^(?:\((?:skip|todo)\)|») (.+)",
         unloaded=r"^# Unhandled error between tests",
@@ -99,7 +99,7 @@ RUNNERS = (
         ),
         skipping=r"^test (.+?)(?: \(line \d+\))? \.\.\. ignored",
         unloaded=r"^  process didn't exit successfully: .*\(signal: ",
-        gave_up=r"^error: (?:doc)?test failed, to rerun(?![\s\S]*^error: \d+ targets? failed)",
+        gave_up=r"\A(?![\s\S]*^error: \d+ targets? failed)[\s\S]*^error: (?:doc)?test failed, to rerun",
     ),
     Runner(
         "maven",
