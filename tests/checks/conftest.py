@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from belay.checks.runner import run_checks
+from belay.checks.runner import Runner
 from belay.checks.schema import command_criterion, parse_checks
 
 
@@ -16,7 +16,7 @@ def run_all(world):
     def run_all(*criteria, **options):
         checks = parse_checks([command_criterion(c) if isinstance(c, str) else c for c in criteria])
         defaults = {"cwd": world.project, "env": {}, "log_dir": world.root / "logs", "deadline_s": 60}
-        return run_checks(checks, **defaults | options)
+        return list(map(Runner(**defaults | options).run, checks))
 
     return run_all
 

@@ -14,12 +14,12 @@ STUBBORN = "trap '' TERM INT HUP; sleep 600 & echo $$ $! > pids; touch ready; sl
 PROGRAM = """
 import resource, signal, sys
 from pathlib import Path
-from belay.checks.runner import run_checks
+from belay.checks.runner import Runner
 from belay.checks.schema import command_criterion, parse_checks
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
 {before}
 checks = parse_checks([command_criterion({command!r})])
-[result] = run_checks(checks, cwd=Path.cwd(), env={{}}, log_dir=Path("logs"), deadline_s=100)
+result = Runner(cwd=Path.cwd(), env={{}}, log_dir=Path("logs"), deadline_s=100).run(checks[0])
 print({show})
 """
 

@@ -15,7 +15,7 @@ from belay.model.check import Check
 from belay.model.result import Outcome, Result
 from belay.model.tally import MAX_NAMES, Tally
 
-__all__ = ["Cancelled", "Runner", "capture_env", "run_checks"]
+__all__ = ["Cancelled", "Runner", "capture_env"]
 
 EXCERPT_BYTES = 1600
 _WIND_DOWN_S = 2  # kept back from the deadline, to kill the last check and read its output
@@ -30,7 +30,8 @@ class Runner:
     """Runs checks in one folder and environment, within *deadline_s* seconds in all, and leaves nothing running.
 
     *env* comes from capture_env, and *extra_env* from belay.toml. *numbers* are the ids of the checks whose results
-    are to have a `number_line`. Raises Cancelled soon after *cancelled* returns true.
+    are to have a `number_line`. *objection* says why a check may not run. Raises Cancelled soon after *cancelled*
+    returns true.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Runner:
         deadline_s: float,
         cancelled: Callable[[], bool] = lambda: False,
         progress: Callable[[Check, Result | None], None] = lambda check, result: None,
+        objection: Callable[[Check], str | None] = lambda check: None,
         known_failures: Collection[str] = (),
         numbers: Collection[str] = (),
         session_id: str | None = None,
@@ -52,6 +54,7 @@ class Runner:
         self._left_s = deadline_s - min(_WIND_DOWN_S, deadline_s / 10)
         self._cancelled = cancelled
         self._progress = progress
+        self._objection = objection
         self._known_failures = known_failures
         self._numbers = numbers
         self.env = restore_env(env)
@@ -66,6 +69,8 @@ class Runner:
         """
         if self._cancelled():
             raise Cancelled
+        if detail := self._objection(check):
+            return Result(check.id, check.description, False, "cannot-start", detail, "", None, 0, signature=detail)
         self._progress(check, None)
         secrets = Secrets(check, self.env, self.cwd)
         transcript = Transcript(self._log_dir / (f"{check.id}.again.log" if again else f"{check.id}.log"))
@@ -139,11 +144,6 @@ class Runner:
         if not tally.finished or not 0 < seen.fields.get("exitCode", 0) <= _HIGHEST_TEST_FAILURE:
             return "the runner stopped early, or failed for another reason too"
         return None
-
-
-def run_checks(checks: Sequence[Check], **options: object) -> list[Result]:
-    """Run each check once, in order. The options are Runner's."""
-    return list(map(Runner(**options).run, checks))  # type: ignore[arg-type]
 
 
 def _timed_out(check: Check, allowed_s: float) -> str:

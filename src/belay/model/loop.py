@@ -22,6 +22,7 @@ class Place(NamedTuple):
     env: Mapping[str, str] = {}
     log_dir: str = ""
     ask_patterns: tuple[AskPattern, ...] = ()
+    env_digest: str = ""  # of `env` in belay.toml, whose values are read for each round
 
 
 class Counts(NamedTuple):

@@ -43,11 +43,15 @@ def blueprint(context: Context, request: ArmRequest, session_id: str | None, ear
         checks=tuple(_with_timeout(check, request.timeout_s) for check in loop.spec.checks),
         constraints=tuple(dict.fromkeys([*loop.spec.constraints, *request.constraints])),
     )
+    if project and not earlier:
+        known_failures = tuple(dict.fromkeys([*project.known_failures, *spec.options.known_failures]))
+        spec = spec._replace(options=spec.options._replace(known_failures=known_failures))
     place = Place(
         session_id=session_id,
         cwd=str(cwd),
         root=project_root(cwd, caller.project_dir),
         ask_patterns=project.ask_patterns if project else (),
+        env_digest=project.env_digest if project else "",
     )
     armed_by = f"proposal:{request.proposal_id}" if request.proposal_id else _ARMED_BY[caller.actor]
     return loop._replace(spec=spec, place=place, armed_at=time.time(), armed_by=armed_by)

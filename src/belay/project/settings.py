@@ -1,6 +1,7 @@
 """Read belay.toml. It describes the project's checks and can tighten the gate, but never loosen it."""
 
 import fnmatch
+import hashlib
 import os
 import re
 from pathlib import Path
@@ -26,6 +27,11 @@ class Project(NamedTuple):
     ask_patterns: tuple[AskPattern, ...]
     known_failures: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()  # names and values, in the order written, with $NAME not yet filled in
+
+    @property
+    def env_digest(self) -> str:
+        """What a loop keeps of `env`, to notice a change without storing a value. Empty if there is none."""
+        return hashlib.sha256(repr(self.env).encode()).hexdigest() if self.env else ""
 
     def protect_under(self, folder: Path) -> list[str]:
         """Return `protect` as seen from *folder*, which is the file's own or one below it."""

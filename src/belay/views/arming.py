@@ -4,6 +4,7 @@ from belay.base.text import one_line
 from belay.model import flags
 from belay.model.replies.changes import Armed
 from belay.views.parts import bounds, check_lines, columns, warning_lines
+from belay.views.tests import judged_by_exit_code
 
 
 def armed(reply: Armed) -> str:
@@ -12,7 +13,8 @@ def armed(reply: Armed) -> str:
     scope = f" for every session under {one_line(loop.cwd, 200)}" if loop.scope == "global" else ""
     headline = f"belay: armed {one_line(loop.slug, 64)}{scope} ({bounds(loop, now=loop.counts.clock_from)})"
     results = ruling.evidence.results if ruling else None
-    return "\n".join([headline, *check_lines(results or (), loop.checks), *warning_lines(reply.warnings)])
+    checks = [*check_lines(results or (), loop.checks), *judged_by_exit_code(results or (), loop.checks)]
+    return "\n".join([headline, *checks, *warning_lines(reply.warnings)])
 
 
 def usage() -> str:

@@ -4,6 +4,7 @@ from belay.base.text import cap_bytes, one_line
 from belay.checks.excerpt import shorten
 from belay.model.evidence import Evidence
 from belay.model.result import Result
+from belay.views import tests
 
 MAX_BYTES = 2048
 _DETAILED = 4  # more failures than this are only counted: each needs some room to be of use
@@ -35,8 +36,10 @@ def _unmet(evidence: Evidence) -> str:
 
 
 def _failures(evidence: Evidence, room: int) -> str:
-    shown, rest = evidence.failing[:_DETAILED], evidence.failing[_DETAILED:]
-    more = short(f"{len(rest)} more fail: {'; '.join(result.description for result in rest)}", 200) if rest else ""
+    failed = [result for result in evidence.failing if result.outcome != "not-run"]
+    left_out = [result for result in evidence.failing if result.outcome == "not-run"]
+    shown, rest = failed[:_DETAILED], failed[_DETAILED:]
+    more = lines(_listed(f"{len(rest)} more fail", rest), _listed("Not run this time, being slow", left_out))
     room -= size(more)
     blocks: dict[str, str] = {}
     for result in sorted(shown, key=lambda result: len(result.excerpt)):  # a short one leaves its share to the rest
@@ -45,13 +48,34 @@ def _failures(evidence: Evidence, room: int) -> str:
     return lines(*(blocks[result.id] for result in shown), more)
 
 
+def _listed(label: str, results: list[Result]) -> str:
+    return short(f"{label}: {'; '.join(result.description for result in results)}", 200) if results else ""
+
+
 def _failure(result: Result, evidence: Evidence, room: int) -> str:
     problem = f"cannot start: {result.detail}" if result.outcome == "cannot-start" else result.detail
     title = f"`{short(result.description, 100)}` {short(problem, 240)}."
     if result.id in evidence.regressed:
         title += " It passed last time: this is a regression."
+    title = lines(title, *_about_tests(result, evidence))
     link = f"Full output: {one_line(result.log, 300)}" if result.log and result.excerpt else ""
     return lines(title, _quoted(result.excerpt, room - size(title, link)), link)
+
+
+def _about_tests(result: Result, evidence: Evidence) -> list[str]:
+    armed = next((each for each in evidence.baseline if each.id == result.id), None)
+    notes = []
+    if line := tests.progress_line(armed, result):
+        notes.append(f"Tests: {line}.")
+    if new := tests.new_failures(armed, result):
+        notes.append(f"New since arming: {short(tests.names(new), 200)}")
+    if result.tally and result.tally.excused:
+        notes.append(f"Known to fail, and not yours to fix: {short(tests.names(result.tally.excused), 160)}")
+    if result.flaky:
+        notes.append(f"Flaky, and passed when run again: {short(tests.names(result.flaky), 160)}")
+    if result.partial:
+        notes.append("Only tests that failed before were run. If they pass in the whole suite, stop again as you are.")
+    return notes
 
 
 def _quoted(excerpt: str, room: int) -> str:

@@ -15,7 +15,10 @@ _PREFIX = r"(?m)^(?:[\w@/.-]+:test[\w:-]*: ?|[\w@/.-]+ test[\w:-]*: ?|[\w.-]+-\d
 _LONG_LINE = r"(?m)^(.{1000}).+"
 # A failing test's own output, which may be that of another runner.
 _CAPTURED = r"(?m)^(-+ Captured .* -+|---- .* stdout ----)\n(?:(?!_{3,} |=+ short test|---- |failures:$|!{3}).*\n)*"
-_NESTED_PYTEST = r"(?m)^(-+ Captured .* -+\n)=+ test session starts =+\n(?:(?!=+ test session).*\n){1,2000}?=+ .* in \d[\d.]*s.*\n"
+_NESTED_PYTEST = (
+    r"(?m)^(-+ Captured .* -+\n)=+ test session starts =+\n"
+    r"(?:(?!=+ test session).*\n){1,2000}?=+ .* in \d[\d.]*s.*\n"
+)
 _KIND_OF_WORD = {word: kind for kind, words in COUNT_WORDS.items() for word in words}
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from belay.base import config as config_file
 from belay.base.errors import BelayError
-from belay.base.text import one_line
+from belay.base.masking import safe
 from belay.doors.cli.output import console, print_json
 from belay.engines.context import Context, Watcher
 from belay.model.caller import Caller
@@ -56,7 +56,7 @@ def showing_progress() -> Iterator[Watcher]:
         def show(check: Check, result: Result | None) -> None:
             if not spinners:
                 spinners.append(stack.enter_context(_spinner()))
-            description = "finishing" if result else one_line(check.description, 60)
+            description = "finishing" if result else safe(check.description, 60)
             spinners[0].reset(spinners[0].task_ids[0], description=description)
 
         yield Watcher(progress=show) if sys.stderr.isatty() else Watcher()

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from belay import __version__
 from belay.doors.server import tools
+from belay.doors.server.progress import Progress
 from belay.engines.context import Watcher
 from belay.model.commands import BY_TOOL, Command
 from belay.views.released.failures import failure
@@ -27,6 +28,7 @@ def serve(host_pid: int) -> None:
         if (tool := BY_TOOL.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"belay has no tool named {params.name!r}")
         over, from_claude = threading.Event(), "claudecode/toolUseId" in (params.meta or {})
+        progress = Progress()
 
         def run() -> dict[str, Any]:
             try:
@@ -35,13 +37,16 @@ def serve(host_pid: int) -> None:
                     params.arguments or {},
                     host_pid=host_pid,
                     from_claude=from_claude,
-                    watcher=Watcher(over.is_set),
+                    watcher=Watcher(over.is_set, progress.note),
                 )
             except Exception as error:
                 return failure(error)
 
         try:
-            reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(progress.send, context.session.report_progress)
+                reply = await anyio.to_thread.run_sync(run, abandon_on_cancel=True)
+                tasks.cancel_scope.cancel()
         finally:
             over.set()  # if the call was cancelled, this kills its checks
         content = types.TextContent(type="text", text=json.dumps(reply))

@@ -9,6 +9,7 @@ from belay.engines.embedded.measuring import Measurement
 from belay.model.evidence import Evidence
 from belay.model.loop import Loop
 from belay.model.records import Round
+from belay.model.result import fails_alike
 from belay.store import rounds
 
 
@@ -44,9 +45,8 @@ def _streak(loop: Loop, previous: Round | None, measured: Measurement, session_i
     """Count the stops in a row with the same failures and no file changed."""
     if previous is None or measured.tree_before != loop.progress.tree:
         return 1
-    before = {result.id: result.signature for result in previous.results if not result.passed}
-    now = {result.id: result.signature for result in measured.results if not result.passed}
-    if before != now:
+    before = {result.id: result for result in previous.results}
+    if not all(now.id in before and fails_alike(before[now.id], now) for now in measured.results):
         return 1
     # Under a global loop, another session's stop says nothing about whether this one is stuck.
     if previous.session_id != session_id:
