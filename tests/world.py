@@ -13,7 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests/samples"
 TOOLS = Path(sys.prefix).parent  # scripts/setup puts the other tools beside this virtual environment
-CLAUDE = TOOLS / "claude-code/node_modules/.bin/claude"
+ON_OLDEST_HOST = os.environ.get("BELAY_TEST_HOST") == "oldest"
+CLAUDE = TOOLS / ("claude-code-oldest" if ON_OLDEST_HOST else "claude-code") / "node_modules/.bin/claude"
 SESSION = "11111111-1111-4111-8111-111111111111"
 OTHER_SESSION = "22222222-2222-4222-8222-222222222222"
 

@@ -14,6 +14,15 @@ from belay.store import markers, schema
 from belay.store.connection import Store
 
 BUSY_TIMEOUT_S = 10
+TO_A_LOCAL_DISK = "Set BELAY_DIR to a folder on a local disk in your shell's profile, then start Claude Code again."
+_USE_THE_TOOLS = (
+    "Nothing was changed. Use belay's MCP tools, such as belay_status, belay_loop_pause and belay_restore, "
+    "or its slash commands: they run outside the sandbox."
+)
+_READ_ONLY = (
+    "Its folder is read-only here. In Claude Code's sandbox, use belay's MCP tools instead. "
+    "Elsewhere, make the folder writable or set BELAY_DIR."
+)
 
 
 class StoreError(BelayError):
@@ -36,13 +45,10 @@ def database_path() -> Path:
 def open_store(on_creation: Callable[[Store], None] = lambda store: None) -> Iterator[Store]:
     """Yield the database in the current format. Any failure of it inside the block becomes a StoreError."""
     path = database_path()
-    try:
-        if not path.exists():
-            paths.private_dir().chmod(0o700)  # the user may have made the folder, for config.json
-            with suppress(FileExistsError):
-                path.touch(0o600, exist_ok=False)
-    except OSError as error:
-        raise StoreError(f"cannot create {path}: {error.strerror}. Fix that, or set BELAY_DIR.") from error
+    if _is_read_only_in_sandbox():
+        raise StoreError(f"Claude Code's sandbox does not let Bash write to {path.parent}. {_USE_THE_TOOLS}")
+    if not path.exists():
+        _create(path)
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, factory=Store)) as store:
             if _version(store) != schema.VERSION:
@@ -52,9 +58,46 @@ def open_store(on_creation: Callable[[Store], None] = lambda store: None) -> Ite
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise DamagedStore(error) from error
-        raise StoreError(
-            f"cannot use {path}: {error}. The file is unchanged. Check its permissions and the free disk space."
-        ) from error
+        raise StoreError(f"cannot use {path}: {error}. The file is unchanged. {_advice()}") from error
+
+
+def network_fault() -> str | None:
+    """Say why the belay folder is no place for the database, if it is on a network file system."""
+    from belay.base import mounts  # only a first start and a failure ask
+
+    kind = mounts.network_kind(paths.belay_dir())
+    if kind is None:
+        return None
+    return f"{paths.belay_dir()} is on a network file system ({kind}), where SQLite cannot share a database safely"
+
+
+def _is_read_only_in_sandbox() -> bool:
+    return "SANDBOX_RUNTIME" in os.environ and not _is_writable(paths.belay_dir())
+
+
+def _is_writable(folder: Path) -> bool:
+    nearest = next(filter(os.path.exists, (folder, *folder.parents)))
+    return os.access(nearest, os.W_OK)
+
+
+def _create(path: Path) -> None:
+    if fault := network_fault():
+        raise StoreError(f"{fault}. Nothing was stored. {TO_A_LOCAL_DISK}")
+    try:
+        paths.private_dir().chmod(0o700)  # the user may have made the folder, for config.json
+        with suppress(FileExistsError):
+            path.touch(0o600, exist_ok=False)
+    except OSError as error:
+        raise StoreError(f"cannot create {path}: {error.strerror}. {_advice()}") from error
+
+
+def _advice() -> str:
+    """Return the likeliest cause of a failure of the database, and what to do."""
+    if fault := network_fault():
+        return f"{fault}. {TO_A_LOCAL_DISK}"
+    if not _is_writable(paths.belay_dir()):
+        return _READ_ONLY
+    return "Check its permissions and the free disk space, or set BELAY_DIR to a folder on a local disk."
 
 
 def set_aside() -> Path:

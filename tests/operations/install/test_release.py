@@ -5,7 +5,8 @@ import re
 import tomllib
 
 from belay import __version__
-from world import ROOT
+from belay.operations.doctor.machine import OLDEST_CLAUDE_CODE
+from world import ON_OLDEST_HOST, ROOT
 
 
 def test_every_copy_of_the_version_is_the_same(world):
@@ -17,3 +18,9 @@ def test_every_copy_of_the_version_is_the_same(world):
         "command": world.belay("--version").stdout.split()[-1],
     }
     assert copies == dict.fromkeys(copies, __version__)
+
+
+def test_the_oldest_claude_code_is_the_one_that_is_stated_and_tested(host):
+    assert (host.claude("--version").stdout.split()[0] == OLDEST_CLAUDE_CODE) == ON_OLDEST_HOST
+    manual = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    assert set(re.findall(r"(2\.1\.\d+)\s+or\s+newer", manual)) == {OLDEST_CLAUDE_CODE}

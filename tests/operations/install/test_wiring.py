@@ -5,11 +5,16 @@ import shutil
 
 import pytest
 
-from belay.operations.install.wiring import keyoku_in_range, stack
+from belay.operations.install import wiring
+from belay.views.released import status
 from world import SAMPLES
 
 WIRED = {"stop": True, "preToolUse": True, "sessionStart": True, "mcpRegistered": True}
 UNWIRED = dict.fromkeys(WIRED, False)
+
+
+def stack(cwd):
+    return status.stack(wiring.stack(cwd))
 
 
 def test_it_has_the_shape_that_the_node_belay_gave(world, claude):
@@ -60,4 +65,4 @@ def test_it_never_raises(world, claude, content):
 
 def test_the_keyoku_range():
     versions = ["2.6.9", "2.7.0", "2.18.1-beta", "3.0.0", "0.1.0", None]
-    assert list(filter(keyoku_in_range, versions)) == ["2.7.0", "2.18.1-beta"]
+    assert list(filter(wiring.keyoku_in_range, versions)) == ["2.7.0", "2.18.1-beta"]

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from belay.base.config import Config
-from belay.base.jsonish import Json
 from belay.model.budget import Budget
 from belay.model.evidence import Ruling
 from belay.model.loop import Loop
+from belay.model.replies.stack import Stack
 from belay.model.verdict import Absence
 
 
@@ -34,6 +34,6 @@ class Status(NamedTuple):
     left_behind: tuple[str, ...]
     unseen: Unseen | None  # only where there is no loop to show
     proposals_open: int
-    stack: Json  # what the installer finds wired up
+    stack: Stack
     config: Config
     warnings: tuple[str, ...]

@@ -72,6 +72,9 @@ def _numbers(version: str) -> list[int]:
 
 def store() -> Iterator[Finding]:
     path = database.database_path()
+    if fault := database.network_fault():
+        yield problem("store", fault, database.TO_A_LOCAL_DISK)
+        return
     if not path.exists():
         yield ok("store", "no loop has been armed yet")
         return

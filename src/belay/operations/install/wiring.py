@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from belay.base import jsonish, paths
 from belay.base.jsonish import Json
+from belay.model.replies.stack import Stack
 from belay.operations.install import entries, plugin
 from belay.operations.install.entries import Hook, field
 
@@ -68,22 +69,20 @@ def _started_by_the_plugin() -> bool:
     return "CLAUDE_PLUGIN_ROOT" in os.environ and plugin.is_plugin()
 
 
-def stack(cwd: Path) -> Json:
-    """Return the `stack` object of `belay status`. This never raises."""
+def stack(cwd: Path) -> Stack:
+    """Return what a session in *cwd* would run. This never raises."""
     settings = read_settings(cwd)
     servers = read_servers(cwd)
-    events = {hook.event for hook in settings.active_hooks()}
     version = keyoku_version(servers)
-    return {
-        "tokenroom": {"present": os.path.isdir(paths.tokenroom_dir()), "installed": settings.tokenroom_installed()},
-        "keyoku": {"registered": "keyoku" in servers, "version": version, "inRange": keyoku_in_range(version)},
-        "belay": {
-            "stop": "Stop" in events,
-            "preToolUse": "PreToolUse" in events,
-            "sessionStart": "SessionStart" in events,
-            "mcpRegistered": settings.plugin_enabled() or entries.is_our_server(servers.get(entries.NAME)),
-        },
-    }
+    return Stack(
+        hook_events=frozenset(hook.event for hook in settings.active_hooks()),
+        server_registered=settings.plugin_enabled() or entries.is_our_server(servers.get(entries.NAME)),
+        tokenroom_present=os.path.isdir(paths.tokenroom_dir()),
+        tokenroom_installed=settings.tokenroom_installed(),
+        keyoku_registered="keyoku" in servers,
+        keyoku_version=version,
+        keyoku_in_range=keyoku_in_range(version),
+    )
 
 
 def keyoku_version(servers: Json) -> str | None:

@@ -5,6 +5,7 @@ from belay.base.text import one_line
 from belay.model.budget import Budget
 from belay.model.evidence import Ruling
 from belay.model.loop import Loop
+from belay.model.replies.stack import Stack
 from belay.model.replies.status import Status
 from belay.views import stops
 from belay.views.released import parts
@@ -15,7 +16,7 @@ _LISTED = 50
 def status(status: Status) -> Json:
     ruling, caps, config = status.ruling, status.caps, status.config
     return {
-        "stack": status.stack,
+        "stack": stack(status.stack),
         "budget": _budget(status.budget),
         "goal": goal(ruling) if ruling else None,
         "loop": _loop(ruling) if ruling else None,
@@ -30,6 +31,23 @@ def status(status: Status) -> Json:
         "left_behind": list(status.left_behind),
         "proposals_open": status.proposals_open,
         "warnings": list(status.warnings),
+    }
+
+
+def stack(stack: Stack) -> Json:
+    return {
+        "tokenroom": {"present": stack.tokenroom_present, "installed": stack.tokenroom_installed},
+        "keyoku": {
+            "registered": stack.keyoku_registered,
+            "version": stack.keyoku_version,
+            "inRange": stack.keyoku_in_range,
+        },
+        "belay": {
+            "stop": "Stop" in stack.hook_events,
+            "preToolUse": "PreToolUse" in stack.hook_events,
+            "sessionStart": "SessionStart" in stack.hook_events,
+            "mcpRegistered": stack.server_registered,
+        },
     }
 
 
