@@ -79,7 +79,7 @@ def _dollars(text: str) -> float:
 
 
 def _timeout(text: str) -> float:
-    seconds = parse_duration(text)
+    seconds = parse_duration(text, bare_seconds=True)
     if seconds > MAX_TIMEOUT_S:
         raise ValueError("a check may take 12 hours at most")
     return seconds
