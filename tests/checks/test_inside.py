@@ -15,6 +15,12 @@ def test_adds(): open("ran", "a").write("adds ")
 @pytest.mark.parametrize("price", [1, 2])
 def test_total(price): cart.total(price)
 """
+TRACER = """
+import sys
+files = set()
+sys.settrace(lambda frame, *_: files.add(frame.f_code.co_filename))
+def pytest_unconfigure(): open("traced", "w").write(str(set(files)))
+"""
 BROKEN = "def total(price): assert price == 1"
 
 
@@ -113,3 +119,11 @@ def test_jest_and_vitest_are_given_the_file_and_the_title(world, run, command, b
     result = run(f"node {command}", only=["src/a.test.js > cart > rounds (up)"])
     assert json.loads(result.excerpt) == [*before, r"--testNamePattern=(?:cart(?: >)? rounds \(up\))", *after]
     assert (result.partial, result.detail) == (True, "exited 1")
+
+
+def test_a_tracer_such_as_coverage_sees_no_file_of_the_plugin(world, run):
+    world.write("conftest.py", TRACER)
+    assert run("pytest -q").tally.passed == 2
+    traced = (world.project / "traced").read_text()
+    assert "<belay>" in traced
+    assert "pytest_plugin.py" not in traced

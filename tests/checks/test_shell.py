@@ -32,6 +32,8 @@ print(Runner(cwd=Path.cwd(), env={{}}, log_dir=Path("logs"), deadline_s=100).run
         "(cd . && sh suite | cat)",
         "{ sh suite | tail -1; } | sed -n 1p",
         "true | sh suite | tail # a comment",
+        "echo suite | while read name; do sh $name; done | tail",
+        "yes | sh suite | head -1",
         "set -euo pipefail; sh suite | head -1",
         "if sh suite | tail; then true; else false; fi",
         "[[ -e suite ]] && source ./suite",
@@ -49,7 +51,7 @@ def test_a_check_fails_while_its_tests_fail_and_passes_when_they_pass(world, run
     [
         ("yes | head -c 99", True),
         ("sh -c yes | head -1", True),
-        ("while echo tick; do sleep 0.1; done | head -1", True),
+        ("(while echo tick; do sleep 0.1; done) | head -1", True),
         ("(echo ok; false) | grep ok", True),
         ("(echo ok; false) | grep ok | tail", True),
         ("echo no | grep ok | tail", False),

@@ -19,6 +19,7 @@ NARROWABLE = ("pytest", "jest", "vitest")
 
 _INSIDE = Path(__file__).parent / "inside"
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "conftest.py", "tests")
+_SETS_PYTHONPATH = r"((?:^|&& |; )(?:env |export )?(?:\w+=[\w./:-]* )*PYTHONPATH=)"
 # Without -v, `go test` says nothing of tests that pass or skip. Spelt this way, no other go command takes the flag.
 _VERBOSE_GO = 'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -test.v"; '
 
@@ -86,15 +87,13 @@ def _equipped(command: str, env: Mapping[str, str], scratch: Path, only: Sequenc
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: belay-pytest\nVersion: 0\n")
     (package / "entry_points.txt").write_text("[pytest11]\nbelay = belay_pytest\n")
-    shutil.copyfile(_INSIDE / "belay_pytest.py", scratch / "belay_pytest.py")
-    added = {"BELAY_INSIDE": str(scratch)}
-    added["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(scratch)]))
+    ours = os.pathsep.join([str(scratch), str(_INSIDE / "importable")])
+    added = {"BELAY_INSIDE": ours, "PYTHONPATH": os.pathsep.join(filter(None, [ours, env.get("PYTHONPATH")]))}
     if only:
         (scratch / "only.json").write_text(json.dumps(list(only)))
         preload = json.dumps(str(shutil.copyfile(_INSIDE / "narrow.cjs", scratch / "narrow.cjs")), ensure_ascii=False)
         added["NODE_OPTIONS"] = f"{env.get('NODE_OPTIONS', '')} --require {preload}"
-    command = re.sub(r"((?:^|&& |; )(?:env |export )?(?:\w+=[\w./:-]* )*PYTHONPATH=)", r"\1${BELAY_INSIDE}:", command)
-    return Instruments(command, {**env, **added}, scratch)
+    return Instruments(re.sub(_SETS_PYTHONPATH, r'\1"$BELAY_INSIDE":', command), {**env, **added}, scratch)
 
 
 def _tally(outcomes: dict[str, str], unloaded: list[str], skipped_files: list[str], finished: bool) -> Tally:

@@ -31,7 +31,7 @@ class Round:
         self._pasts = history.pasts(earlier)
 
     def full(self) -> tuple[Result, ...]:
-        return tuple(map(self._whole, self._checks))
+        return tuple(map(self._run, self._checks))
 
     def quick(self, *, files_changed: bool) -> tuple[Result, ...]:
         """*files_changed* says whether any has since the last round."""
@@ -46,7 +46,7 @@ class Round:
                 continue
             has_failure = not all(result.passed for result in results.values())
             if has_its_inputs and not (has_failure and self._is_slow(check)):
-                results[check.id] = self._whole(check)
+                results[check.id] = self._run(check)
             else:
                 results[check.id] = _not_run(check)
                 has_its_inputs = has_its_inputs and not self._may_feed(at)
@@ -68,7 +68,7 @@ class Round:
                     continue
                 if put_off and narrowed:
                     break
-                result = self._whole(check)
+                result = self._run(check)
             (out_of_order if put_off else in_order)[check.id] = result
             if not result.passed:
                 return in_order | out_of_order if at in failed_at else in_order
@@ -80,9 +80,9 @@ class Round:
             return None
         past = self._pasts[check.id]
         # Those that failed at arming come too, so that the hold can say how many are fixed.
-        result = self._runner.run(check, only=list(dict.fromkeys([*past.failing, *failing_in(past.first)])))
-        if not result.partial:
-            return self._confirmed(check, result)
+        result = self._run(check, only=list(dict.fromkeys([*past.failing, *failing_in(past.first)])))
+        if not result.partial or result.outcome == "timeout":
+            return result
         failing = set(failing_in(result))
         return result if failing and failing <= set(past.failing) else None
 
@@ -91,9 +91,12 @@ class Round:
         # A stop with no change, after a partial run, is how the agent asks for the whole suite.
         return past.is_slow and _is_narrowable(past.last) and (files_changed or not past.last.partial)
 
-    def _whole(self, check: Check) -> Result:
+    def _run(self, check: Check, only: Sequence[str] = ()) -> Result:
         started_at = time.time()
-        result = self._confirmed(check, self._runner.run(check))
+        result = self._runner.run(check, only=only)
+        if result.partial:
+            return result
+        result = self._confirmed(check, result)
         if result.duration_s > SLOW_S and check is not self._checks[-1]:
             return result._replace(wrote=wrote_since(self._runner.cwd, started_at))
         return result
@@ -108,7 +111,7 @@ class Round:
             return first
         second = self._runner.run(check, only=new if _is_narrowable(first) else (), again=True)
         if second.partial:
-            if set(new) <= set(failing_in(second)) or (second.tally and not second.tally.finished):
+            if set(new) <= set(failing_in(second)) or not (second.tally and second.tally.finished):
                 return first
             second = self._runner.run(check, again=True)  # it may fail only after some other test
         if not second.passed and not (second.tally and second.tally.finished):

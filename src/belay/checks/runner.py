@@ -96,7 +96,7 @@ class Runner:
         try:
             seen = self._observe(check, only, transcript, clock, secrets)
         except OutOfTime:
-            return result("timeout", _timed_out(check, allowed_s))
+            return result("timeout", _timed_out(check, allowed_s))._replace(partial=bool(only))
         except CannotStart as error:
             return result("cannot-start", str(error))
         tally = seen.tally and known.set_apart(seen.tally, self._known_failures)

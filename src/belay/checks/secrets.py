@@ -13,7 +13,7 @@ _SECRET_NAME = (
     r"(?i)token|secret|passw(?:or)?d|passphrase|credential|apikey|webhook|cookie"
     r"|(?:^|_)(?:key|pass|pat|auth|authorization|dsn|salt)(?:_|$)|_pwd$"
 )
-_NOT_THE_SECRET_ITSELF = r"(?i)_(?:file|path|dir|sock|name|user|username|type|mode|enabled|parallelism)$"
+_NOT_THE_SECRET_ITSELF = r"(?i)_(?:file|path|dir|sock|name|user|username|type|mode|enabled|parallelism|tokens)$"
 _URL_PASSWORD = r"://[^/\s:@]*:([^/\s]+)@"
 _DOTENV_LINE = r"""(?m)^(?:export +)?(\w+) *= *["']?([^"'\s]+)"""
 _SHORTEST_VARIABLE = 6

@@ -16,9 +16,10 @@ from belay.shell.parsing import parse
 _SHOWS = {"cat", "tail", "head", "less", "more", "nl", "cut", "tr", "fold", "fmt", "column", "uniq", "ts", "bat"}
 # Their exit code says nothing about their input either, but they can write files.
 _MAY_WRITE = {"tee", "sed", "sort", "xcpretty", "xcbeautify"}
-# These end only when their reader does.
+# These end only when `head` does.
 _ENDLESS = (
-    r"(?:yes|ping|watch|while|until)\b"
+    r"[({ ]*(?:ping|watch|while|until)\b"
+    r"|.*\bwhile (?:true\b|True\b|:)"
     r"|(?:tail|journalctl|.*\blogs)\b.*\s(?:-[a-z]*[fF]\b|--follow)"
     r"|.*/dev/(?:u?random|zero)"
 )
@@ -78,7 +79,8 @@ def _pipeline_edits(code: bytes, stages: list[_Stage], output_is_read: bool) -> 
     programs = {_program(viewer.node) for viewer in viewers}
     read = output_is_read or not programs <= _SHOWS or any(stage.redirected for stage in stages[last:])
     inner = list(_edits(code, source.node, read))
-    if not viewers or any(_is_endless(code, stage) for stage in stages[: last + 1]):
+    is_endless = _program(source.node) == "yes" or any(_is_endless(code, stage) for stage in stages[: last + 1])
+    if not viewers or (is_endless and "head" in programs):
         yield from inner
         return
     start, end = source.node.start_byte, viewers[-1].end

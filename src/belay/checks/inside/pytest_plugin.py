@@ -1,18 +1,20 @@
 """A pytest plugin that tells belay what ran, however quiet the output, and can run a few named tests alone.
 
-belay copies it into a new folder for each run of a check. It reads `only.json` there, and leaves its accounts there.
+For each run of a check, belay makes a folder that names this plugin as if it were an installed package. The plugin
+reads `only.json` there, and leaves its accounts there.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import sys
 import time
 from typing import Any
 
 import pytest
 
-_FOLDER = os.path.dirname(os.path.abspath(__file__))
+_FOLDER = next((path for path in sys.path if os.path.isdir(os.path.join(path, "belay_pytest-0.dist-info"))), "")
 _TAKEN = "BELAY_PYTEST"  # set while a session reports, so that a pytest which one of its tests starts does not
 _PATIENCE_S = 1.5  # how long the named tests may go on once one of them has failed
 
@@ -20,7 +22,7 @@ _PATIENCE_S = 1.5  # how long the named tests may go on once one of them has fai
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> None:
     """Start the account before any of the project's code is imported, since that may end the process."""
-    if os.environ.get(_TAKEN) == _FOLDER:
+    if not _FOLDER or os.environ.get(_TAKEN) == _FOLDER:
         return
     os.environ[_TAKEN] = _FOLDER
     account = _Account(early_config)
@@ -31,7 +33,7 @@ def pytest_load_initial_conftests(early_config: Any) -> None:
 def pytest_configure(config: Any) -> None:
     only = os.path.join(_FOLDER, "only.json")
     is_ours = config.pluginmanager.has_plugin("belay-account") or hasattr(config, "workerinput")
-    if is_ours and os.path.exists(only):
+    if _FOLDER and is_ours and os.path.exists(only):
         with open(only, encoding="utf-8") as file:
             config.pluginmanager.register(_Selection(config, json.load(file)), "belay-selection")
 
