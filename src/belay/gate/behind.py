@@ -27,7 +27,7 @@ def source_of(program: Program, command: Command) -> str:
 
 def calls_in(code: str, program: Program, command: Command) -> Iterator[Run]:
     """Yield, as commands, the calls in *code* that matter to the gate."""
-    from belay.gate.inline import calls  # most commands run no other language
+    from belay.gate.programs.calls import calls  # most commands run no other language
 
     via = command.source if program.path else program.interpreter
     for call in calls(code, command.scope, file=program.path):

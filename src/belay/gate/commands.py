@@ -86,7 +86,7 @@ class _Reading:
             self.found += [finding._replace(part=text[:MAX_PART]) for finding in asked]
 
     def _follow_program(self, program: Program, command: Command) -> Iterable[Run]:
-        from belay.gate.inline import drives_belay
+        from belay.gate.programs.libraries import drives_belay
 
         code = behind.source_of(program, command)
         if not program.path and drives_belay(code):

@@ -9,7 +9,7 @@ _LOSES_ROWS = r"""drop \s+ (?: table | database | schema | keyspace | column | o
     | alter \s+ table \s [^;]{0,500}? \b drop"""
 _DROPS_OTHER = r"""drop \s+ (?: index | view | materialized | role | user | type | function | extension | sequence
     | trigger | procedure | constraint | policy )"""
-_ONE_ROW = r"""(?i)\bwhere\s+[\w."`]*?(?:id|email|name|slug|key)["`]?\s*=\s*\d*\s*["']?\s*$"""
+_ONE_ROW = r"""(?i)\bwhere\s+[\w."`]*?(?:id|email|name|slug|key)["`]?\s*=\s*[\d$?:%\w]{0,20}\s*["']?\s*$"""
 
 
 def is_destructive(sql: str) -> bool:

@@ -19,6 +19,8 @@ _FOLDER = "--prefix -C --dir --cwd"
 _FILTER = "--workspace --filter -F --scope"
 _RUN = ("run", "run-script", "rum", "task")
 _NPM_SHORTHANDS = {"t": "test", "tst": "test", "test": "test", "start": "start", "stop": "stop", "restart": "restart"}
+# Bun and Deno allow comments and trailing commas. The group is a string, which stays.
+_NOT_JSON = r"""(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=(?:\s|//[^\n]*+)*+[}\]])"""
 _INSTALL = ("install", "i", "ci")
 # Bun runs these itself, even if a script has the same name.
 _BUN_COMMANDS = "test build init create pm link unlink update upgrade outdated patch audit info why repl"
@@ -67,6 +69,8 @@ def _manager(command: Command) -> Iterator[Run]:
         return
     file = {"composer": "composer.json", "deno": "deno.json"}.get(program, "package.json")
     manifest = scope.nearest(file, options.value(_FOLDER))
+    if program == "deno":
+        manifest = manifest or scope.nearest("deno.jsonc") or scope.nearest("package.json")
     manifests = _workspaces(scope, manifest, wanted) if manifest and (wanted or everywhere) else [manifest]
     args = command.args[command.args.index(names[0]) + 1 :] if names[0] in command.args else []
     args = [arg for arg in args if arg != "--"] if program != "npm" or "--" in args else []
@@ -129,8 +133,13 @@ def _workspaces(scope: Scope, root: str, wanted: list[str]) -> list[str]:
 
 
 def _load(scope: Scope, path: str) -> dict[str, Any]:
-    try:
-        manifest = json.loads(scope.read(path) or "{}")
-    except ValueError:  # the package manager refuses it too
-        return {}
+    text = scope.read(path) or "{}"
+    manifest = _parsed(text) or _parsed(re.sub(_NOT_JSON, r"\1", text))
     return manifest if isinstance(manifest, dict) else {}
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None

@@ -1,0 +1,53 @@
+"""What a program does through a library: a database driver, a release tool, a web server or belay itself."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from belay.gate import databases
+from belay.gate.programs.snippet import LITERAL, masked
+from belay.shell.scope import Scope
+
+_DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "prisma", "sqlalchemy", "knex", "mongo", "neon")
+_SQL_START = re.compile(r"""(?i)['"`]+\s*(?:drop|truncate|delete|update|alter)\s""")
+_EMPTIES = r"\.(?:deleteMany\((?:\{\})?\)|drop_all\(|dropDatabase\()"
+_DATABASE_URL = r"""\b(?:postgres(?:ql)?|mysql|mongodb)[\w+]*://[^\s'"`]+"""
+_SERVES = r"\b(?:Flask|FastAPI|Hono|express|fastify|createServer|serve_forever|(?:Bun|Deno)\.serve|app\.listen)\("
+_BELAY_PARTS = r"(?:main|doors|operations|engines|store)\b"
+_MAX_STATEMENTS = 50
+
+
+def release_calls(code: str, file: str) -> Iterator[list[str]]:
+    """Yield a command for each imported `publish` or `deploy` that a release script calls."""
+    if not re.search(r"(?i)publish|release|deploy", os.path.basename(file)):
+        return
+    for verb in set(re.findall(r"\bimport\b[^;\n]{0,200}?\b(publish|deploy)\b(?! as)", code)):
+        if re.search(rf"(?<![\w.]){verb}\(", masked(code)):
+            yield ["library", verb]
+
+
+def database_calls(code: str, scope: Scope) -> Iterator[list[str]]:
+    """Yield a command that runs the destructive statements in *code* on the database that it would reach."""
+    if not any(driver in code for driver in _DRIVERS):
+        return
+    statements = [literal.strip("'\"`") for literal in re.findall(LITERAL, code) if _SQL_START.match(literal)]
+    if re.search(_EMPTIES, code):
+        statements.append("DELETE FROM everything")
+    if not statements:
+        return
+    addresses = re.findall(_DATABASE_URL, code) or databases.configured_addresses(scope)
+    if addresses and not addresses[0].startswith(("file:", "sqlite")):
+        yield ["psql", databases.without_secrets(addresses[0]), "-c", "; ".join(statements[:_MAX_STATEMENTS])]
+
+
+def is_server(code: str) -> bool:
+    """Tell whether *code* serves requests. Starting it then runs none of its handlers."""
+    return re.search(_SERVES, code) is not None
+
+
+def drives_belay(code: str) -> bool:
+    """Tell whether *code* loads a part of belay that can change a loop."""
+    if "belay" not in code:
+        return False
+    imports = rf"\b(?:from|import) belay\.{_BELAY_PARTS}|\bfrom belay import [\w, ]{{0,200}}?\b{_BELAY_PARTS}"
+    return bool(re.search(imports, masked(code)) or re.search(r"""(?:run_module|import_module)\(["']belay\b""", code))
