@@ -172,6 +172,11 @@ def test_broken_files_hide_no_other_check(world, content):
     assert choose(world, broken | {"mix.exs": ""})[0] == ["mix test"]
 
 
+def test_a_file_that_does_not_parse_is_named(world):
+    files = {WORKFLOW: "on: push\njobs:\n\ttest:", ".travis.yml": "# none", "package.json": '{"scripts": {},}'}
+    assert choose(world, files)[1] == {WORKFLOW: "it is not valid YAML", "package.json": "it is not valid JSON"}
+
+
 def test_init_says_where_each_check_is_from_and_what_it_left_out(world):
     world.write(WORKFLOW, workflow("mix test", "mix format"))
     assert world.belay("init", PATH="/nowhere").stdout.splitlines() == [

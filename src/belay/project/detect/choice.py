@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from belay.project.detect import candidates, reading
+from belay.base import jsonish
+from belay.project.detect import candidates, ci, files, reading
 from belay.project.detect.candidates import Candidate, Origin
 from belay.project.detect.reading import ANY_LANGUAGE, Role
 from belay.project.detect.tools import Kind
@@ -19,7 +20,7 @@ class Check(NamedTuple):
 
 
 class LeftOut(NamedTuple):
-    command: str
+    command: str  # or a file that could not be read
     why: str
 
 
@@ -56,7 +57,7 @@ def choose(root: Path, *, besides: Sequence[str] = ()) -> Choice:
     from_ci = [candidate for candidate in found if candidate.origin == "ci"]
     seen = set(besides)
     chosen = []
-    left_out = []
+    left_out = _unreadable(root)
     for candidate in found:
         is_needed = _is_needed(candidate, coverage)
         is_worth_a_word = is_needed or candidate.origin == "ci" or not candidate.reading.roles
@@ -70,6 +71,15 @@ def choose(root: Path, *, besides: Sequence[str] = ()) -> Choice:
             chosen.append(candidate)
     checks = [check for check in _in_running_order(chosen) if check.command not in besides]
     return Choice(checks, left_out)
+
+
+def _unreadable(root: Path) -> list[LeftOut]:
+    found = [LeftOut(str(path.relative_to(root)), "it is not valid YAML") for path in ci.broken_files(root)]
+    for name in ("package.json", "composer.json"):
+        text = files.text(root / name)
+        if text and jsonish.parse(text.encode()) is None:
+            found.append(LeftOut(name, "it is not valid JSON"))
+    return found
 
 
 def _is_needed(candidate: Candidate, coverage: _Coverage) -> bool:

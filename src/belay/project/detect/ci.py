@@ -41,13 +41,22 @@ class Job(NamedTuple):
 
 def jobs(root: Path) -> Iterator[Job]:
     """Yield the jobs that check a change, as opposed to those that release it."""
-    for pattern in _WORKFLOWS:
-        for path in sorted(root.glob(pattern)):
-            for steps in _workflow_jobs(path):
-                yield Job(str(path.relative_to(root)), steps)
+    for path in _workflow_files(root):
+        for steps in _workflow_jobs(path):
+            yield Job(str(path.relative_to(root)), steps)
     for name in _PIPELINES:
         for steps in _pipeline_jobs(_load(root / name), seen=set()):
             yield Job(name, steps)
+
+
+def broken_files(root: Path) -> list[Path]:
+    """Return CI's files that have some text, but no YAML mapping."""
+    paths = [*_workflow_files(root), *(root / name for name in _PIPELINES)]
+    return [path for path in paths if re.search(r"(?m)^[^#\s]", files.text(path)) and not _load(path)]
+
+
+def _workflow_files(root: Path) -> list[Path]:
+    return [path for pattern in _WORKFLOWS for path in sorted(root.glob(pattern))]
 
 
 def _load(path: Path) -> Json:
