@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -60,7 +61,10 @@ def blueprint(context: Context, request: ArmRequest, session_id: str | None, ear
 def _folder(name: str) -> Path:
     if not os.path.isdir(name):
         raise BelayError(f"there is no folder {one_line(name, 200)}. Nothing was armed.")
-    return Path(name).resolve()
+    folder = Path(name).resolve()
+    if re.search("[\udc80-\udcff]", str(folder)):
+        raise BelayError(f"the path {one_line(str(folder), 200)} is not UTF-8. Nothing was armed. Rename that folder.")
+    return folder
 
 
 def _spec(request: ArmRequest, author: Author, project: settings.Project | None) -> Spec:

@@ -8,6 +8,14 @@ from typing import Any
 from belay.store import markers
 
 
+def _storable(text: str) -> str:
+    """Escape the bytes of a file name that is not UTF-8, which SQLite would refuse."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+sqlite3.register_adapter(str, _storable)
+
+
 class Store(sqlite3.Connection):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
