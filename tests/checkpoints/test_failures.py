@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from belay.base.errors import BelayError
-from belay.checkpoints import limits, pruning
+from belay.checkpoints import limits
 from world import ROOT
 
 # Restores in a child process, which meets a fault at the Nth thing that it does to a file or a process.
@@ -68,7 +68,7 @@ def test_a_fault_at_any_step_of_a_restore_loses_nothing(world, project, checkpoi
 
 def test_a_checkpoint_that_git_cannot_write_leaves_no_litter(world, project, checkpoints):
     first = checkpoints.begin().id
-    size = pruning.size(checkpoints.folder)
+    size = checkpoints.size()
     project.write({"big.bin": noise(1, 3_000_000)})
     take = (
         "import resource, sys; from pathlib import Path; from belay.checkpoints import Checkpoints\n"
@@ -77,7 +77,7 @@ def test_a_checkpoint_that_git_cannot_write_leaves_no_litter(world, project, che
     )
     done = world.run(sys.executable, "-c", take, checkpoints.folder.parent, project.root, PYTHONPATH=ROOT / "src")
     assert "Earlier checkpoints are intact" in done.stderr
-    assert (pruning.size(checkpoints.folder), checkpoints.ids()) == (size, [first])
+    assert (checkpoints.size(), checkpoints.ids()) == (size, [first])
     assert checkpoints.read(checkpoints.take().id, "big.bin").data == noise(1, 3_000_000)
 
 
@@ -86,7 +86,7 @@ def test_a_checkpoint_stops_before_it_fills_the_disk(project, checkpoints, monke
     project.write({f"part{number}.bin": noise(number) for number in range(15)})
     with pytest.raises(BelayError, match="No space left on device"):
         checkpoints.begin()
-    assert pruning.size(checkpoints.folder) == 0
+    assert checkpoints.size() == 0
 
 
 @pytest.mark.parametrize("damage", [b"", b"not an index", None])
@@ -107,7 +107,7 @@ def test_pruning_keeps_within_the_limit_and_spares_the_kept(project, checkpoints
         if number == 3:
             checkpoints.keep("best", taken[3])
         checkpoints.prune()
-        assert pruning.size(checkpoints.folder) < 600_000
+        assert checkpoints.size() < 600_000
     for number in (0, 3, 15):
         assert checkpoints.read(taken[number], "model.bin").data == noise(number)
     with pytest.raises(BelayError, match="pruned"):

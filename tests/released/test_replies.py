@@ -12,6 +12,7 @@ from world import ROOT
 # Places that differ on purpose, as patterns over SCENARIO.STEP.KEY.KEY. A documented one needs a line in CHANGELOG.md.
 EXCUSED = (
     "*.report converged.reply.holds",  # a report counts the holds of the loop's whole life
+    "weakened_checks.restore.reply.replaced_kept_in",  # a checkpoint's id, and no longer a folder
     "setting_up.*.patch.path",  # which hooks are installed is not part of the reply's format
     "setting_up.*.patch.value",
     "setting_up.doctor.reply.*.level",  # depends on what this machine has installed

@@ -90,13 +90,14 @@ def load(folder: Path) -> OldRecord | None:
         return None
 
 
-def remove_snapshot(record: OldRecord) -> None:
-    """Take the loop's refs out of the user's repository, and delete the script that used them."""
-    if record.ref:
+def forget(folder: Path) -> None:
+    """Take a loop's refs out of the user's repository, and delete the script that used them from its *folder*."""
+    record = load(folder)
+    if record and record.ref:
         for ref in (record.ref, record.undone_ref):
             with suppress(GitFailed):  # the repository may be gone
                 git.in_project(record.root).run("update-ref", "-d", ref)
-    (record.folder / SCRIPT).unlink(missing_ok=True)
+    (folder / SCRIPT).unlink(missing_ok=True)
 
 
 def as_armed(store: Objects, now: Checkpoint, record: OldRecord, snapshot: Snapshot, lock: int) -> str:

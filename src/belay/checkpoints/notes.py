@@ -10,6 +10,7 @@ Name = Literal[
     "kept",  # the checkpoints that pruning spares, by label
     "included",  # the files above the project folder to hold
     "uncommitted",  # the user's own work at arming
+    "saved",  # the checkpoint that the gate last took for each path
     "baseline",  # the size of what pruning cannot shrink
     "latest",  # what the newest checkpoint passed over
 ]

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -98,6 +99,14 @@ class Objects:
         one_sided = set(old.included) ^ set(new.included)
         pairs = (Difference(path, *(side.get(path) for side in sides)) for path in sorted({*sides[0], *sides[1]}))
         return [pair for pair in pairs if pair.path not in one_sided and not _is_same_content(pair)]
+
+    def last_holding(self, path: str) -> str | None:
+        """Return the newest checkpoint that holds the file or folder at *path*."""
+        pattern = re.sub(r"[][*?\\]", r"\\\g<0>", layout.escape(path))
+        newest_first = "".join(f"{name}\n" for name in reversed(self.refs())).encode()
+        query = ("rev-list", "--no-walk=unsorted", "--stdin", "--", f":(glob)*/{pattern}", f":(glob)*/{pattern}/**")
+        holders = self.git.with_env(GIT_LITERAL_PATHSPECS="0").run(*query, stdin=newest_first).decode().split()
+        return holders[0] if holders else None
 
     def blobs(self, ids: Iterable[str]) -> Iterator[bytes]:
         """Yield the bytes of each blob in turn, so that only one is in memory."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +31,7 @@ FIRST = "first"
 BEST = "best"
 UNDONE = "undone"  # the work that the last restore replaced
 STORE = "checkpoints"
+_SAVES_NOTED = 50
 
 
 class Checkpoints:
@@ -59,9 +60,10 @@ class Checkpoints:
 
         checkpoint = self.take()
         with self._writing():
-            notes.write(self.folder, "uncommitted", {str(self.root): repository.uncommitted(self.root)})
+            notes.write(self.folder, "uncommitted", {str(self.root): repository.status(self.root)})
             if not self.kept(FIRST):
                 pruning.note_baseline(self._store)
+            notes.write(self.folder, "saved", [])
             notes.write(self.folder, "kept", {FIRST: checkpoint.id})
         return checkpoint
 
@@ -76,11 +78,9 @@ class Checkpoints:
         from belay.checkpoints import migration
 
         record = migration.load(loop_folder)
-        if record is None:
-            return None
-        if not self.kept(FIRST):
+        if record and not self.kept(FIRST):
             Checkpoints(loop_folder, record.root)._adopt(record)
-        migration.remove_snapshot(record)
+        migration.forget(loop_folder)
         return self.kept(FIRST)
 
     def _adopt(self, record: "OldRecord") -> None:
@@ -101,8 +101,9 @@ class Checkpoints:
         """Drop the oldest checkpoints that are not kept, until the rest fit in *room* bytes or the usual limit."""
         from belay.checkpoints import pruning
 
-        with self._writing():
-            pruning.prune(self._store, room=limits.HISTORY_BYTES if room is None else room)
+        if self.folder.exists():
+            with self._writing():
+                pruning.prune(self._store, room=limits.HISTORY_BYTES if room is None else room)
 
     def take(self) -> Checkpoint:
         """Take a checkpoint. If nothing has changed since the last one, return that."""
@@ -138,6 +139,16 @@ class Checkpoints:
     def ids(self) -> list[str]:
         """Return the checkpoints that have not been pruned, oldest first."""
         return list(self._store.refs())
+
+    def size(self) -> int:
+        """Return the bytes that the checkpoints take."""
+        with suppress(OSError):
+            return sum(entry.stat().st_size for entry in os.scandir(self.folder / "git/objects/pack"))
+        return 0
+
+    def last_holding(self, path: str) -> str | None:
+        """Return the newest checkpoint that holds the file or folder at *path*."""
+        return self._store.last_holding(path)
 
     def files(self, checkpoint: str) -> dict[str, File]:
         return {path: file for path, file in self._store.entries(checkpoint).items() if not path.endswith("/")}
@@ -231,15 +242,39 @@ class Checkpoints:
         uncommitted = by_root.get(str(self.root), [])  # a worktree that was entered later had none
         return uncommitted is None or any(contains(each, relative) or contains(relative, each) for each in uncommitted)
 
+    def untracked_at_arming(self) -> list[str] | None:
+        """Return the files and folders that git neither tracked nor ignored, or None if there was no repository."""
+        status = notes.read(self.folder, "uncommitted", {}).get(str(self.root))
+        return None if status is None else [path for path, is_untracked in status.items() if is_untracked]
+
     def save(self, paths: Iterable[str | Path]) -> list[LeftOut]:
         """Save what is now at the absolute *paths*, and return whatever of it is neither held nor rebuildable."""
-        left_out = self.take().left_out
-        self.prune()
+        checkpoint = self.take()
         unsaved = []
+        saved = {}
         for path in paths:
             relative = self._relative(path)
-            unsaved += [LeftOut(str(path), "outside")] if relative is None else _overlapping(relative, left_out)
+            if relative is None:
+                unsaved.append(LeftOut(str(path), "outside"))
+            else:
+                unsaved += _overlapping(relative, checkpoint.left_out)
+                saved[relative] = checkpoint.id
+        with self._writing():
+            earlier = [pair for pair in notes.read(self.folder, "saved", []) if pair[0] not in saved]
+            notes.write(self.folder, "saved", [*earlier, *saved.items()][-_SAVES_NOTED:])
+        with suppress(CheckpointError):  # the files are saved, even if there is no room to pack them
+            self.prune()
         return sorted(set(unsaved))
+
+    def saved_and_gone(self) -> dict[str, str]:
+        """Map each ignored file that `save` was asked for, and that has since gone, to the checkpoint that has it."""
+        held = self.ids()
+        gone: dict[str, str] = {}
+        for saved, checkpoint in notes.read(self.folder, "saved", []):
+            if checkpoint in held and not os.path.lexists(self.root / saved):
+                entries = self._store.entries(checkpoint, [saved])
+                gone |= {path: checkpoint for path, file in entries.items() if file.ignored and not path.endswith("/")}
+        return gone
 
     def _labels(self) -> dict[str, str]:
         return dict(notes.read(self.folder, "kept", {}))

@@ -1,9 +1,6 @@
 """Keep the checkpoints within their stated size."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
 from belay.checkpoints import limits, notes
 from belay.checkpoints.objects import Objects
@@ -34,13 +31,6 @@ def prune(store: Objects, *, room: int) -> None:
 def note_baseline(store: Objects) -> None:
     """Record the size of what pruning cannot shrink."""
     notes.write(store.folder, "baseline", sum(_packs(store).values()))
-
-
-def size(folder: Path) -> int:
-    """Return the bytes that the checkpoints in *folder* take."""
-    with suppress(OSError):
-        return sum(entry.stat().st_size for entry in os.scandir(folder / "git/objects/pack"))
-    return 0
 
 
 def _packs(store: Objects) -> dict[str, int]:

@@ -3,26 +3,52 @@
 from typing import Literal, NamedTuple
 
 from belay.base.errors import BelayError
+from belay.base.text import one_line
+from belay.checkpoints import limits
 
 Reason = Literal[
-    "too-large",  # one file over the limit
-    "no-room",  # an ignored file or folder past the total for those
+    "too-large",
+    "no-room",
     "unreadable",
-    "repository",  # a .git folder
-    "worktree",  # another worktree of a repository
-    "private",  # the user's credentials, or belay's own folder
-    "outside",  # not under the project folder
-    "not-recorded",  # by belay 0.1.0
-    "ignored",  # restored only by name
-    "in-the-way",  # something that no checkpoint holds is in its place
+    "repository",
+    "worktree",
+    "private",
+    "outside",
+    "not-recorded",
+    "ignored",
+    "not-empty",
+    "in-the-way",
     "unwritable",
 ]
 ChangeKind = Literal["added", "changed", "removed"]
 Coverage = Literal["held", "rebuildable", "unheld"]
 
+_WHY: dict[Reason, str] = {
+    "too-large": "too large to save",
+    "no-room": f"past the {limits.IGNORED_BYTES // limits.MB} MB or {limits.IGNORED_FILES:,} files for ignored ones",
+    "unreadable": "it could not be read",
+    "repository": "git's own history",
+    "worktree": "another worktree",
+    "private": "credentials or belay's own files, which are never copied",
+    "outside": "outside the loop's folder",
+    "not-recorded": "belay 0.1.0 kept no copy",
+    "ignored": "ignored, so restored only by name",
+    "not-empty": "ignored files or caches are still in it",
+    "in-the-way": "something that was not to be replaced is in its place",
+    "unwritable": "it could not be written; check the permissions and the free space",
+}
+
 
 class CheckpointError(BelayError):
     """A checkpoint could not be taken or read."""
+
+
+class NotHeld(CheckpointError):
+    """A path to restore is neither in the checkpoint nor among the files that are held now."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{one_line(path)} is neither in that checkpoint nor held now. Nothing was restored.")
+        self.path = path
 
 
 class LeftOut(NamedTuple):
@@ -30,6 +56,20 @@ class LeftOut(NamedTuple):
 
     path: str
     reason: Reason
+
+    @property
+    def why(self) -> str:
+        return _WHY[self.reason]
+
+    @property
+    def did_not_fit(self) -> bool:
+        """True if the user could have expected a checkpoint to hold it."""
+        return self.reason in ("too-large", "no-room", "unreadable", "not-recorded")
+
+    @property
+    def is_a_failure(self) -> bool:
+        """True if a restore tried to put it back, and could not."""
+        return self.reason in ("in-the-way", "unwritable")
 
 
 class Checkpoint(NamedTuple):

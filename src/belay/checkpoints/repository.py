@@ -83,6 +83,12 @@ def is_linked_worktree(folder: Path) -> bool:
 
 def uncommitted(root: Path) -> list[str] | None:
     """Return the paths under *root* that are modified, staged or untracked, or None if no repository can say."""
+    found = status(root)
+    return None if found is None else list(found)
+
+
+def status(root: Path) -> dict[str, bool] | None:
+    """Map each of the `uncommitted` paths to whether it is untracked."""
     root = root.resolve()
     found = top(root)
     if found is None:
@@ -92,5 +98,5 @@ def uncommitted(root: Path) -> list[str] | None:
     except GitFailed:
         return None
     prefix = "" if found == root else f"{root.relative_to(found)}/"
-    named = [line[3:] for line in git.fields(output)]
-    return [path.removeprefix(prefix) if path.startswith(prefix) else "" for path in named]
+    named = {line[3:]: line.startswith("??") for line in git.fields(output)}
+    return {path.removeprefix(prefix) if path.startswith(prefix) else "": flag for path, flag in named.items()}

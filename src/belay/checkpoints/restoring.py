@@ -7,22 +7,26 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from belay.base.text import one_line
 from belay.checkpoints import databases
 from belay.checkpoints.objects import Objects, lineage
 from belay.checkpoints.records import (
     Checkpoint,
-    CheckpointError,
     Content,
     Difference,
     LeftOut,
+    NotHeld,
     Reason,
     Restored,
     contains,
 )
 
 _DRAFT = ".belay-restoring"
-_OBSTRUCTED = (errno.EEXIST, errno.ENOTEMPTY, errno.ENOTDIR, errno.EISDIR)
+_REASONS: dict[int | None, Reason] = {
+    errno.ENOTEMPTY: "not-empty",
+    errno.EEXIST: "in-the-way",
+    errno.ENOTDIR: "in-the-way",
+    errno.EISDIR: "in-the-way",
+}
 
 
 def restore(
@@ -66,10 +70,7 @@ def check_known(store: Objects, checkpoints: Sequence[Checkpoint], paths: Sequen
     passed_over = [left.path for each in checkpoints for left in each.left_out]
     for path in paths:
         if path.removesuffix("/") not in known and not any(contains(each, path) for each in passed_over):
-            raise CheckpointError(
-                f"{one_line(path)} is neither in that checkpoint nor among the files that belay holds now. "
-                "Nothing was restored. `belay diff --stat` lists what has changed."
-            )
+            raise NotHeld(path)
 
 
 def _unknown_to(target: Checkpoint) -> dict[str, Reason]:
@@ -92,7 +93,7 @@ def _reason_to_leave(difference: Difference, unknown: dict[str, Reason], *, by_n
 
 def _is_worth_naming(left_out: LeftOut, paths: Sequence[str] | None) -> bool:
     if paths is None:
-        return left_out.reason in ("too-large", "no-room", "unreadable", "not-recorded")
+        return left_out.did_not_fit
     return any(contains(path, left_out.path) or contains(left_out.path, path) for path in paths)
 
 
@@ -125,7 +126,7 @@ def _noting_failure(path: str, result: Restored) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        result.left.append(LeftOut(path, "in-the-way" if error.errno in _OBSTRUCTED else "unwritable"))
+        result.left.append(LeftOut(path, _REASONS.get(error.errno, "unwritable")))
 
 
 def _remove(root: Path, path: str) -> None:

@@ -38,7 +38,7 @@ _LOOP = Parameter("--goal", "goal", kinds.TEXT, "LOOP", "The loop's slug or id. 
 _OFFSET = Parameter("--offset", "offset", kinds.OFFSET, "N", "Skip this many.")
 _SESSION = Parameter("--session-id", "session_id", kinds.TEXT, "ID", "Look from this session.")
 _HINT = Parameter("--hint", "hint", kinds.TEXT, "TEXT", "A hint for Claude.", tool_name=None)
-_FILES = Parameter("--files", "files", kinds.TEXTS, "FILE...", "The files to put back.")
+_FILES = Parameter("--files", "files", kinds.TEXTS, "FILE...", "The files or folders to put back.")
 _ITEMS = Parameter("--id", "names", kinds.TEXTS, "ID...", "Requests' numbers, or loops that need review.")
 
 _TABLE = (
@@ -138,10 +138,32 @@ _TABLE = (
     Command(
         "restore",
         "restore",
-        None,
-        None,
-        "Put protected files back as they were at arming.",
+        "belay-restore",
+        "belay_restore",
+        "Put files back as they were at arming, or at a round.",
+        "Put files of this session's loop back as they were at arming (in a plan, at the task's start) or at a round. "
+        "What that replaces is saved first, and the user is told.",
+        (
+            Parameter("--all", "everything", kinds.SWITCH, "", "Every file that is not ignored."),
+            Parameter("--to", "to", kinds.POINT, "ROUND", "A round's number, best, or a checkpoint's id."),
+            _LOOP,
+        ),
         operand=_FILES,
+    ),
+    Command(
+        "diff",
+        "diff",
+        None,
+        None,
+        "Show what has changed since arming.",
+        parameters=(
+            Parameter("--from", "since", kinds.POINT, "ROUND", "Start from this round, and not from arming."),
+            Parameter("--to", "to", kinds.POINT, "ROUND", "End at this round or at best, and not at the files now."),
+            Parameter("--stat", "stat", kinds.SWITCH, "", "Only list the files."),
+            _LOOP,
+        ),
+        operand=_LOOP,
+        read_only=True,
     ),
     Command(
         "approve",

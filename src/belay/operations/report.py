@@ -7,13 +7,15 @@ from pathlib import Path
 from belay.base.errors import BelayError
 from belay.checkpoints.records import ChangeKind, Checkpoint
 from belay.engines.context import Context
-from belay.engines.embedded import saving
+from belay.engines.embedded import going_back, saving
 from belay.model.loop import Loop
 from belay.model.records import Round
 from belay.model.replies.report import ChangedFile, FileChange, LoggedCommit, Report, Work
 from belay.operations import lookup
+from belay.operations.diff import losses
+from belay.operations.restore import runnable
 from belay.project.user_git import Repository
-from belay.protect import compare, record
+from belay.protect import swap
 from belay.store import journal, log, loops, requests, rounds, steps
 
 LISTED = 200
@@ -30,7 +32,7 @@ def report(context: Context, *, goal: str | None = None, session_id: str | None 
     history = tuple(rounds.latest(store, loop.id))
     work = None
     with suppress(BelayError):  # the checkpoints are removed a month after the end
-        work = _work(loop, history)
+        work = _work(loop, history, context.caller.cwd)
     return Report(
         loop=loop,
         elapsed_s=(time.time() if loop.is_live else loop.changed_at) - loop.totals.since,
@@ -41,24 +43,24 @@ def report(context: Context, *, goal: str | None = None, session_id: str | None 
         gate=tuple(log.entries(store, limit=LISTED, loop_id=loop.id, policy="gate", since=loop.totals.since)),
         waiting=tuple(requests.waiting(store, loop.id)),
         work=work,
-        restore=record.restore_command(loop.folder) if work else None,
+        restore=runnable(going_back.command(loop)) if work else None,
     )
 
 
-def _work(loop: Loop, history: tuple[Round, ...]) -> Work:
+def _work(loop: Loop, history: tuple[Round, ...], cwd: str) -> Work:
     """A converged loop's work is what passed. Whatever has been changed since is not the loop's."""
-    if not loop.progress.first:
-        return Work(tuple(ChangedFile(*change) for change in compare.changed_files(loop.folder)))  # type: ignore[arg-type]
     checkpoints = saving.checkpoints(loop)
-    first = checkpoints.get(loop.progress.first)
+    first = checkpoints.get(saving.first(loop))
     saved = [round_.checkpoint for round_ in history if round_.checkpoint]
-    last = checkpoints.get(saved[-1]) if loop.state == "converged" and saved else checkpoints.take()
+    is_settled = loop.state == "converged" or swap.is_swapped(Path(loop.cwd))
+    last = checkpoints.get(saved[-1]) if is_settled and saved else checkpoints.take()
     stats = checkpoints.diffstat(first.id, last.id)
     return Work(
         files=tuple(ChangedFile(_CHANGES[stat.kind], stat.path, stat.added, stat.removed) for stat in stats),
         commits=_commits(loop, first, last),
         branch=last.branch,
         worktree=last.root if last.root != first.root else None,
+        losses=losses(loop, first, last, cwd=cwd),
     )
 
 

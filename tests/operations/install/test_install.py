@@ -50,16 +50,14 @@ def test_a_second_run_changes_nothing_and_uninstall_removes_what_install_created
     assert list(world.home.iterdir()) == []
 
 
-def test_only_purge_removes_the_snapshots_from_the_users_repositories(world):
-    world.git("init")
+def test_only_purge_removes_the_checkpoints(world):
     world.write("notes.txt", "private")
     world.arm()
     succeed(world.belay("uninstall"))
     succeed(world.belay("uninstall", "--purge", "--dry-run"))
-    assert "refs/belay/" in world.git("for-each-ref")
     assert world.json("report")["restore"]
     succeed(world.belay("uninstall", "--purge"))
-    assert world.git("for-each-ref") == ""
+    assert not world.belay_dir.exists()
 
 
 def test_purge_refuses_a_belay_folder_that_holds_other_things(world):

@@ -9,6 +9,7 @@ import click
 from belay.base import config as config_file
 from belay.doors import bindings
 from belay.doors.cli.output import print_json, print_text
+from belay.doors.cli.patches import print_patch
 from belay.doors.cli.running import failures_as_json, showing_progress, terminal_caller
 from belay.model import parameters as kinds
 from belay.model.commands import COMMANDS, Command
@@ -63,6 +64,8 @@ def respond(command: Command, given: dict[str, tuple[str, ...]], *, as_json: boo
         print_json(answer.json())
     elif answer.is_markdown:
         print(answer.text())
+    elif command.name == "diff" and answer.reply.patch is not None:
+        print_patch(answer.reply.patch)
     else:
         print_text(answer.text())
     sys.exit(0 if answer.binding.succeeded(answer) else 1)

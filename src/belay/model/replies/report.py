@@ -7,6 +7,7 @@ from belay.model.doubt import Doubt
 from belay.model.loop import Loop
 from belay.model.progress import Step
 from belay.model.records import Decision, Happening, Request, Round
+from belay.model.replies.restores import Loss
 
 FileChange = Literal["added", "modified", "deleted"]
 
@@ -32,6 +33,7 @@ class Work(NamedTuple):
     commits: tuple[LoggedCommit, ...] = ()
     branch: str | None = None
     worktree: str | None = None  # where the work is, if that is not where the loop was armed
+    losses: tuple[Loss, ...] = ()
 
 
 class Report(NamedTuple):

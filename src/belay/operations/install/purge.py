@@ -102,13 +102,14 @@ def foreign_files() -> list[Path]:
 
 def run() -> None:
     """Delete belay's files and its saved check output, then the folders that this leaves empty."""
-    from belay.protect import record, swap
+    from belay.checkpoints import migration
+    from belay.protect import swap
 
     cache = platformdirs.user_cache_path("belay")
     try:
         swap.recover()
         for loop in paths.belay_dir().glob(f"loops/{_LOOP_ID}/"):
-            record.discard(loop)
+            migration.forget(loop)
         for path in [*_own_files(), *cache.glob(_LOOP_ID)]:
             _delete(path)
     except OSError as error:

@@ -6,6 +6,7 @@ from belay.model.doubt import Doubt
 from belay.model.progress import Step
 from belay.model.records import Happening, Round
 from belay.model.replies.report import ChangedFile, Report
+from belay.model.replies.restores import Loss
 from belay.model.task import Commit
 from belay.views.released import parts
 
@@ -34,6 +35,7 @@ def report(report: Report) -> Json:
         "waiting": [parts.request(request) for request in report.waiting],
         "changed_files": [_file(file) for file in work.files[:_LISTED]] if work else None,
         "changed_total": len(work.files) if work else None,
+        "not_in_git": [_loss(loss) for loss in work.losses[:_LISTED]] if work else [],
         "branch": work.branch if work else None,
         "worktree": work.worktree if work else None,
         "commits": [{"id": commit.id, "subject": commit.subject} for commit in work.commits] if work else [],
@@ -69,6 +71,10 @@ def _doubt(doubt: Doubt) -> Json:
 
 def _file(file: ChangedFile) -> Json:
     return {"change": file.change, "path": file.path, "added": file.added, "removed": file.removed}
+
+
+def _loss(loss: Loss) -> Json:
+    return {"change": loss.change, "path": loss.path, "way_back": loss.way_back}
 
 
 def _check(check: Check) -> Json:

@@ -17,6 +17,7 @@ from belay.views.states import wording
 # Claude Code cuts a long message at the end, so these go from what matters most to what matters least.
 _MORNING = (
     needs.needs_you,
+    work.losses,
     work.tasks,
     measures.metric,
     work.closing_words,

@@ -12,6 +12,7 @@ from belay.views.report.layout import Block, Code, Command, Item, Output, Sectio
 _TASKS = 30
 _COMMITS = 10
 _FILES = 15
+_LOSSES = 8
 _CLOSING_BYTES = 1200
 _MARKS = {"converged": PASS, "needs-review": "?", "active": "▸", "pending": "·"}
 _TASK_HEADINGS = ("", "No.", "Task", "Outcome")
@@ -92,6 +93,18 @@ def _files(files: Sequence[ChangedFile]) -> Iterator[Block]:
 def _lines(file: ChangedFile) -> str:
     counts = [f"{sign}{count}" for sign, count in (("+", file.added), ("-", file.removed)) if count]
     return " ".join(counts)
+
+
+def losses(report: Report) -> Section:
+    """The ignored and untracked files, for which git is no help."""
+    found = report.work.losses if report.work else ()
+    blocks: list[Block] = []
+    for loss in found[:_LOSSES]:
+        fact = f"{span(loss.path)} was {loss.change}"
+        blocks += [Item(fact), Command(loss.way_back)] if loss.way_back else [Item(f"{fact}, and no copy was kept")]
+    if len(found) > _LOSSES:
+        blocks.append(Item(f"… and {len(found) - _LOSSES} more. `belay restore` takes a whole folder too."))
+    return Section("Files that git cannot bring back", blocks)
 
 
 def way_back(report: Report) -> Section:
