@@ -1,59 +1,142 @@
-"""Time the record, the comparison and the fingerprint on 50,000 files, a fifth of them tests."""
+"""Measure what the verdict costs, and kill it in the middle of its second run.
 
+scripts/bench protect [cost|kills]
+"""
+
+import os
+import random
+import signal
+import subprocess
+import sys
 import time
+from collections import Counter
+from contextlib import suppress
 
-from belay.protect import compare, record, tree
-from rig import inside, interleave, scratch_world, table
+from rig import command, interleave, scratch_world, table
+from world import ROOT, wait_for
 
-FOLDERS, FILES_PER_FOLDER = 1000, 50
-ROUNDS = 5
+ROUNDS = 7
+KILLS = 200
+SWAPPED_FILES = 100
+FILES_PER_FOLDER = 50
 TEST = "".join(f"def test_{n}():\n    assert total([{n}]) == {n}\n\n\n" for n in range(20))
+BELAY = ROOT / "bin/belay"
 
 
-def fill(root):
-    for folder in range(FOLDERS):
-        place = root / f"package{folder}"
-        place.mkdir()
-        for n in range(FILES_PER_FOLDER):
-            name, text = (f"test_{n}.py", TEST) if n % 5 == 0 else (f"module{n}.py", f"VALUE = {n}\n")
-            (place / name).write_text(text)
+def fill(world, files):
+    """Write a project in which a fifth of the files are tests."""
+    for n in range(files):
+        name, text = (f"test_{n}.py", TEST) if n % 5 == 0 else (f"module{n}.py", f"VALUE = {n}\n")
+        world.write(f"package{n // FILES_PER_FOLDER}/{name}", text)
+    for words in (["init", "-q"], ["add", "."], ["-c", "gc.auto=0", "commit", "-qm", "start"]):
+        world.git(*words)
 
 
-def main():
-    with scratch_world() as world, inside(world):
-        root, folder = world.project, world.root / "tmp"
-        fill(root)
-        times = interleave({"fingerprint, no repository": lambda: tree.fingerprint(root)}, ROUNDS)
-        for command in (["init", "-q"], ["add", "."], ["-c", "gc.auto=0", "commit", "-qm", "start"]):
-            world.git(*command)
-        arms = {"baseline: git status": lambda: world.git("status"), "fingerprint": lambda: tree.fingerprint(root)}
-        times |= interleave(arms, ROUNDS)
-        for check in ("pytest", "pytest && ruff check"):  # with a linter, every source file is recorded too
-            times |= {f"`{check}`: {name}": taken for name, taken in time_a_loop(root, folder, check).items()}
-        table(["50,000 files", "ms"], times.items())
+def cost(files):
+    """Time `belay assess` with a check that takes no time. A round that fails has no verdict, so it is the baseline."""
+    with scratch_world() as world:
+        fill(world, files)
+        passing, runs = world.root / "passing", world.root / "runs"
+        world.arm(check=f"echo >> '{runs}'; test -e '{passing}'")
+        for n in range(1, 5):
+            world.write(f"package0/module{n}.py", f"def total(items):\n    return sum(items) + {n}\n" * 50)
+
+        def arm(*, passes, test, expected_runs):
+            def prepare():
+                passing.touch() if passes else passing.unlink(missing_ok=True)
+                world.write("package0/test_0.py", test)
+                runs.write_text("")
+                time.sleep(2)  # as after a real suite, no file was written in this very second
+
+            def run():
+                world.belay("assess")
+                assert len(runs.read_text()) == expected_runs
+
+            return prepare, run
+
+        arms = {
+            "baseline": arm(passes=False, test=TEST, expected_runs=1),
+            "source": arm(passes=True, test=TEST, expected_runs=1),
+            "test": arm(passes=True, test=f"{TEST}# edited\n", expected_runs=2),
+        }
+        times = interleave(arms, ROUNDS)
+        return f"{files:,}", times["baseline"], times["source"] - times["baseline"], times["test"] - times["baseline"]
 
 
-def time_a_loop(root, folder, check):
-    def write_ten_tests(text):
-        for n in range(10):
-            (root / f"package{n}/test_0.py").write_text(text)
+def contents(world):
+    return {path: path.read_bytes() for path in world.project.rglob("*") if path.is_file()}
 
-    def comparison(text, expected):
-        def run():
-            assert len(compare.weakenings(folder)) == expected
 
-        return lambda: write_ten_tests(text), run
+def spin_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
 
-    write_ten_tests(TEST)
-    time.sleep(2)  # files written just before arming are always read again
-    times = interleave({"record": lambda: record.take(root, folder=folder, name="bench", commands=[check])}, 1)
-    arms = {
-        "comparison, nothing changed": comparison(TEST, 0),
-        "comparison, 10 test files weakened": comparison(TEST.replace("== 7", "== 8"), 10),
-        "changed files": lambda: compare.changed_files(folder),
-    }
-    return times | interleave(arms, ROUNDS)
+
+def standbys(parent):
+    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
+    rows = (line.split(None, 2) for line in listing.splitlines())
+    return [int(pid) for pid, ppid, args in rows if int(ppid) == parent and "belay-standby" in args]
+
+
+def kill_once(world, chance, number):
+    """Kill belay at a random moment of one phase. Return the phase, and whether every byte was still there."""
+    swaps = world.belay_dir / "swaps"
+    tests = sorted((world.project / "tests").glob("test_*.py"))
+    phase = chance.choice(["putting the files in", "running the checks", "bringing the files back"])
+    before, saved = contents(world), None
+    (world.root / "running").unlink(missing_ok=True)
+    with world.start(BELAY, "assess") as process:
+        spin_until(lambda: any(swaps.glob("*")))
+        also = standbys(process.pid) if number % 2 and phase != "putting the files in" else []
+        if phase == "putting the files in":
+            spin_until(lambda: any(swaps.glob("*/0.held")))
+        else:
+            spin_until((world.root / "running").exists)
+            if number % 3 == 0:
+                saved = f"the user's save {number}"
+                chance.choice(tests).write_text(saved)
+        if phase == "bringing the files back":
+            spin_until(lambda: not any(swaps.glob("*/0.held")))
+        time.sleep(chance.uniform(0, 0.3 if phase == "running the checks" else 0.01))
+        for pid in (*also, process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+    was_swapped = any(swaps.glob("*"))
+    if also:
+        command(world, BELAY, "status")()
+    wait_for(lambda: not any(swaps.glob("*")))
+    kept = [path.read_text() for path in world.belay_dir.glob("loops/*/kept/*/tests/*")]
+    return phase, was_swapped, bool(also), bool(saved), contents(world) == before and (not saved or saved in kept)
+
+
+def kills():
+    with scratch_world() as world:
+        for n in range(SWAPPED_FILES):
+            world.write(f"tests/test_{n}.py", "armed")
+        second_run = "touch ../running; sleep 0.3"
+        world.arm(check=f"test -e done && if grep -q armed tests/test_0.py; then {second_run}; fi")
+        for n in range(SWAPPED_FILES):
+            world.write(f"tests/test_{n}.py", f"the agent's {n}\n" * 200)
+        for name in ("done", "tests/conftest.py"):
+            world.write(name, "the agent's")
+        (world.project / "tests/test_99.py").unlink()
+        chance = random.Random(1)
+        totals = {}
+        for number in range(KILLS):
+            phase, *facts = kill_once(world, chance, number)
+            totals.setdefault(phase, Counter()).update(dict(enumerate([1, *map(int, facts)])))
+    headings = ["Killed while", "Kills", "Left a journal", "Standby killed too", "The user saved", "Nothing lost"]
+    table(headings, ([phase, *counts.values()] for phase, counts in totals.items()))
+
+
+def main(which=None):
+    if which != "kills":
+        headings = ["Files", "A round, ms", "The verdict adds, ms", "With a test edited, besides the run, ms"]
+        table(headings, map(cost, (1000, 50_000)))
+    if which != "cost":
+        kills()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

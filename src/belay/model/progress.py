@@ -40,10 +40,19 @@ class Scores(NamedTuple):
     first_line: str = ""  # the line that the first value was read from
 
 
+class Protected(NamedTuple):
+    """The files that a loop protected when it was armed."""
+
+    tests: int  # with their helpers and data
+    named: tuple[str, ...]  # scripts, settings and what belay.toml names
+    more: int = 0
+
+
 class Progress(NamedTuple):
     first: str = ""  # the checkpoint taken at arming
     start: str = ""  # the checkpoint that the current task is judged against
     tree: str = ""  # the project's fingerprint after the last run of the checks
+    protected: Protected | None = None
     passed_at_arming: bool = False
     proven: bool = False  # a check of the current task failed before its work was done
     findings: Findings = Findings()  # from the last time that every check passed

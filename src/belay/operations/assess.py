@@ -13,11 +13,14 @@ from belay.store import loops, rounds
 def assess(context: Context, *, goal: str | None = None) -> Assessed:
     store = context.store
     loop = lookup.with_checks(context, goal)
-    measured = measuring.measure(context, loop)
-    checkpoint = saving.take(loop) if loop.unfinished else ""
+    with verdict.own_files(context, loop):
+        measured = measuring.measure(context, loop)
+        checkpoint = saving.take(loop) if loop.unfinished else ""
     findings = loop.progress.findings._replace(doubts=())
     if loop.unfinished and measured.passing:
-        findings = verdict.examine(context, loop, measured.results, rounds.baseline(store, loop.id))
+        findings = verdict.examine(
+            context, loop, measured.results, rounds.baseline(store, loop.id), checkpoint=checkpoint
+        )
     with store.transaction():
         latest = loops.get(store, loop.id)
         if latest and latest.armed_at == loop.armed_at:

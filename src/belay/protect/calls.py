@@ -7,7 +7,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from belay.protect import git, recipes, roles, tree
+from belay.protect import git, recipes, tree
+from belay.protect import old_roles as roles
 
 _RUNNERS = {"make": "make", "gmake": "make", "just": "just"} | dict.fromkeys(
     ("npm", "pnpm", "yarn", "bun", "turbo", "lerna", "run-s", "run-p", "npm-run-all", "concurrently"), "npm"

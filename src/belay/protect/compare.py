@@ -5,7 +5,8 @@ from pathlib import Path
 
 from belay.base.text import cap_bytes, clean, one_line
 from belay.model.doubt import Doubt
-from belay.protect import ledger, roles, tree
+from belay.protect import ledger, tree
+from belay.protect import old_roles as roles
 from belay.protect.ledger import Change
 
 MAX_DIFF_BYTES = 4000

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from belay.protect import roles, source
+from belay.protect import old_roles as roles
+from belay.protect import source
 from belay.protect.ledger import Ledger
 
 

@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from belay.protect import data, ignores, recipes, roles, source, tree
+from belay.protect import data, ignores, recipes, source, tree
+from belay.protect import old_roles as roles
 from belay.protect.code import suite
 from belay.protect.code.units import File, Imports, Unit
 from belay.protect.ledger import Change, Ledger

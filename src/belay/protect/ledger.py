@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from belay.base.errors import BelayError
-from belay.protect import roles, source, tree
-from belay.protect.scope import Scope
+from belay.protect import old_roles as roles
+from belay.protect import source, tree
+from belay.protect.old_scope import Scope
 
 INDEX = "protected.json"
 COPIES = "protected.bin"

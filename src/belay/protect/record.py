@@ -10,7 +10,9 @@ from pathlib import Path
 
 from belay.base.errors import BelayError
 from belay.base.paths import write_private
-from belay.protect import ledger, roles, scope, snapshot, source, tree
+from belay.protect import ledger, snapshot, source, tree
+from belay.protect import old_roles as roles
+from belay.protect import old_scope as scope
 from belay.protect.calls import Calls
 from belay.protect.ledger import Entry, Ledger
 

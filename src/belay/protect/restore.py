@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from belay.base.errors import BelayError
 from belay.base.text import one_line
-from belay.protect import ledger, roles
+from belay.protect import ledger
+from belay.protect import old_roles as roles
 from belay.protect.ledger import Ledger
 
 

@@ -1,122 +1,116 @@
-"""Which files are protected by default, and as what."""
+"""What a file is to the checks, as far as its path tells, in any language."""
 
 import fnmatch
+import functools
 import re
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
-CODE = "code"  # tests and their helpers, compared statement by statement
-SOURCE = "source"  # the program, which is free except for the tests and linter orders inside it
-DATA = "data"  # golden files, snapshots and fixtures
-OPTIONS = "options"  # test and lint configuration
-RECIPES = "recipes"  # Makefiles and justfiles
-SCRIPT = "script"  # a script that a check runs
-SHADOW = "shadow"  # a file whose mere presence replaces a tool
-FROZEN = "frozen"  # named by `protect` or handed to a check: any change counts
+from belay.protect.tools import JS
 
-TEST_FOLDERS = ("test", "tests", "__tests__", "e2e", "testdata", "__snapshots__", "__mocks__", "__fixtures__")
-_JS = r"[cm]?[jt]sx?"
-_TEST_FOLDER = rf"(?:^|/)(?:{'|'.join(TEST_FOLDERS)})/"
-_TEST_NAME = (
-    rf"test(?!ing\.).*\.py|.*_tests?\.py|(?:.*[._-])?(?:test|spec|cy)\.{_JS}|test[-_].*\.{_JS}|.*_test\.go"
-    r"|Test(?![a-z]).*\.java|.*(?:Tests?|TestCase|IT)\.java"
+Role = Literal[
+    "test",  # a file of tests. A new one stays for the run with the tests as armed.
+    "helper",  # other code in a test folder
+    "hook",  # code that a runner loads unasked, or that takes the place of a tool
+    "data",  # golden files, snapshots and fixtures
+    "settings",  # a file that configures nothing but a tool which a check runs
+    "script",  # a program that judges the work, or the expected output on a check's command line
+    "manifest",  # mixes a tool's settings with dependencies, so it is compared and never swapped
+    "tasks",  # a Makefile or justfile, which is compared and never swapped
+    "source",  # the work
+]
+
+OF_TESTS: tuple[Role, ...] = ("test", "helper", "hook", "data")
+
+_CODE = (
+    rf"(?:py|{JS}|vue|svelte|go|rs|java|kts?|scala|groovy|clj[cs]?|rb|php|cs|fs|swift|mm?|c|cc|cpp|cxx|h|hpp|exs?|erl"
+    r"|hs|ml|dart|lua|pl|pm|[rR]|jl|zig|nim|cr|sol|sh|bash|ps1)"
+)
+_TEST_FOLDER = (
+    r"(?:^|/)(?:[tT]ests?|__tests__|e2e|cypress|testdata|test[-_]data|__snapshots__|__fixtures__"
+    r"|[^/]+\.(?:Unit|Integration)?Tests|(?:android|integration|common|jvm)Test|spec/(?:fixtures|support))/"
 )
 
 
 class Rule(NamedTuple):
     """A file has *role* if its whole name matches *name* and *within* is found in its folder's path."""
 
-    role: str | None
+    role: Role
     name: str
     match: tuple[str, ...]
     within: str = ""
     not_match: tuple[str, ...] = ()
 
 
+# The first rule that matches decides.
 RULES = (
     Rule(
-        SHADOW,
-        r"(?:pytest|unittest|mypy|ruff|coverage|flake8|pylint|tox|nox)\.py|(?:site|user)customize\.py",
+        "data",
+        r".*",
+        within=r"(?:^|/)(?:testdata|__fixtures__|(?:tests?|spec|__tests__)/(?:.*/)?fixtures)/",
+        match=("pkg/testdata/go.mod", "test/fixtures/app/package.json"),
+        not_match=("app/fixtures/users.json",),
+    ),
+    Rule(
+        "manifest",
+        r"pyproject\.toml|setup\.(?:cfg|py)|tox\.(?:ini|toml)|(?:package|composer|deno)\.json|\.npmrc|Cargo\.toml"
+        r"|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|go\.(?:mod|sum|work)|Gemfile|Pipfile|mix\.exs|belay\.toml"
+        r"|.*\.(?:lockb?|gemspec|[cf]sproj)|.*-lock\.(?:json|yaml)|.*requirements.*\.(?:txt|in)",
+        match=("pyproject.toml", "web/package.json", "uv.lock", "tests/requirements.txt", "A.Tests/A.Tests.csproj"),
+    ),
+    Rule("tasks", r"(?:GNUm|M|m)akefile|.*\.mk|\.?[Jj]ustfile", match=("Makefile", "ci/rules.mk", "justfile")),
+    Rule(
+        "hook",
+        r"(?:pytest|unittest|mypy|ruff|coverage|flake8|pylint|tox|nox)\.py",
         within=r"^(?:\.\./)*(?:src/)?$",
-        match=("pytest.py", "src/sitecustomize.py"),
+        match=("pytest.py", "src/unittest.py"),
         not_match=("app/coverage.py",),
     ),
-    Rule(SHADOW, r"__(?:init|main)__\.py", within=r"^(?:pytest|unittest|mypy|ruff)/$", match=("pytest/__main__.py",)),
+    Rule("hook", r".*\.py", within=r"^(?:src/)?(?:pytest|unittest|mypy|ruff)/$", match=("pytest/__main__.py",)),
     Rule(
-        OPTIONS,
-        r"belay\.toml|pyproject\.toml|setup\.cfg|tox\.(?:ini|toml)|\.?(?:pytest|mypy)\.ini|\.?(?:pytest|ruff)\.toml"
-        r"|\.coveragerc|\.flake8|\.?pylintrc|pyrightconfig\.json|\.pre-commit-config\.yaml",
-        match=("belay.toml", "api/pytest.ini", ".ruff.toml"),
-        not_match=("setup.py", "requirements.txt"),
+        "hook",
+        rf"conftest\.py|(?:site|user)customize\.py|(?:(?:jest|vitest|test)[.-]setup|setupTests)\.{JS}"
+        r"|(?:spec|rails|test)_helper\.(?:rb|exs)",
+        match=("conftest.py", "src/sitecustomize.py", "jest.setup.ts", "spec/spec_helper.rb"),
     ),
+    Rule("hook", r".*", within=r"(?:^|/)(?:__mocks__|spec/support)/", match=("src/__mocks__/cart.js",)),
     Rule(
-        OPTIONS,
-        r"package\.json|tsconfig.*\.json|biome\.jsonc?|bunfig\.toml|\.npmrc|\.(?:eslint|prettier)ignore"
-        rf"|(?:jest|vitest|vite|playwright|cypress|ava|eslint)\.(?:config|workspace)\.(?:json|{_JS})"
-        r"|\.(?:eslint|mocha|nyc|c8)rc(?:\.\w+)?",
-        match=("package.json", "jest.config.js", "web/.eslintrc.json", ".mocharc.yml"),
-        not_match=("package-lock.json", "webpack.config.js"),
+        "test",
+        rf"test(?!ing|imon).*\.py|(?:.*[._-])?tests?\.{_CODE}|test[-_].*\.{_CODE}|.*[._-](?:spec|cy|test-d)\.{JS}"
+        r"|.*_spec\.(?:rb|lua|cr|sh)|Test(?![a-z]).*\.java|.*\.(?:bats|feature)"
+        r"|.*(?:Tests?|TestCase|[a-z]IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift|m)|.*Spec\.(?:scala|groovy|hs)",
+        match=("test_cart.py", "src/cart.test.tsx", "cart_test.go", "src/tests.rs", "a/CartTest.kt", "cart_spec.rb"),
+        not_match=("app/testing.py", "src/latest.js", "contest.go", "a/Testimonial.java", "api_spec.py"),
     ),
-    Rule(
-        OPTIONS,
-        r"\.golangci\.\w+|Cargo\.toml|\.?clippy\.toml|pom\.xml|build\.gradle(?:\.kts)?|junit-platform\.properties",
-        match=(".golangci.yml", "Cargo.toml", "pom.xml", "app/build.gradle.kts"),
-        not_match=("go.mod", "Cargo.lock"),
-    ),
-    Rule(
-        OPTIONS,
-        r"config(?:\.toml)?|nextest\.toml|maven\.config",
-        within=r"(?:^|/)\.(?:cargo|config|mvn)/$",
-        match=(".cargo/config.toml", ".mvn/maven.config"),
-        not_match=("config.toml",),
-    ),
-    Rule(RECIPES, r"(?:GNUm|M|m)akefile|.*\.mk|\.?[Jj]ustfile", match=("Makefile", "ci/rules.mk", "justfile")),
-    Rule(
-        CODE,
-        rf"{_TEST_NAME}|conftest\.py|(?:(?:jest|vitest)[.-]setup|setupTests)\.{_JS}|(?:.*_)?tests?\.rs",
-        match=("test_cart.py", "conftest.py", "src/cart.test.tsx", "cart_test.go", "src/tests.rs", "a/CartTest.java"),
-        not_match=("app/testing.py", "src/latest.js", "src/latest.rs", "contest.go", "a/Testimonial.java"),
-    ),
-    Rule(CODE, rf".*\.(?:py|{_JS}|go|rs|java)", within=_TEST_FOLDER, match=("tests/helpers.py", "test/cart.js")),
-    Rule(SOURCE, r".*\.rs", match=("src/lib.rs",)),
-    Rule(None, r"README.*|\.git\w+", match=("tests/README.md", "tests/.gitignore")),
-    Rule(DATA, r".*", within=_TEST_FOLDER, match=("tests/expected.txt", "pkg/testdata/a.json"), not_match=("a.json",)),
-    Rule(
-        DATA,
-        r".*\.(?:snap|ambr|golden|bats)|.*_test\.\w+|.*_spec\.(?:rb|lua|sh)",
-        match=("src/a.snap", "spec/cart_spec.rb"),
-        not_match=("api_spec.py",),
-    ),
+    Rule("test", r".*\.t", within=r"(?:^|/)t/", match=("t/cart.t",)),
+    Rule("helper", rf".*\.{_CODE}", within=_TEST_FOLDER, match=("tests/helpers.py", "test/cart.js", "tests/api.rs")),
+    Rule("source", r"README.*|\.git\w+", match=("tests/README.md", "tests/.gitignore")),
+    Rule("data", r".*", within=_TEST_FOLDER, match=("tests/expected.txt",), not_match=("expected.txt",)),
+    Rule("data", r"tests?|__tests__|testdata", match=("tests",)),  # a link in the place of the folder
+    Rule("data", r".*\.(?:snap|ambr|golden)|.*\.(?:approved|verified)\.\w+", match=("src/a.snap", "a.approved.txt")),
 )
 
 
-def classifier(patterns: Iterable[str] = (), *, sources: str = "(?!)") -> Callable[[str], str | None]:
-    """Return a function from a path to its role. A file with no other role is source if its name matches *sources*."""
-    source = re.compile(sources, re.DOTALL)
-    frozen = globs(patterns)
-    by_folder: dict[str, re.Pattern[str]] = {}  # worked out once, as trees can be large
-
-    def role(path: str) -> str | None:
-        if frozen.fullmatch(path):
-            return FROZEN
-        cut = path.rfind("/") + 1
-        folder = path[:cut]
-        if folder not in by_folder:
-            rules = (f"({rule.name if re.search(rule.within, folder) else '(?!)'})" for rule in RULES)
-            by_folder[folder] = re.compile("|".join(rules), re.DOTALL)
-        found = by_folder[folder].fullmatch(path, cut)
-        ruled = RULES[found.lastindex - 1].role if found and found.lastindex else None
-        return ruled or (SOURCE if source.fullmatch(path, cut) else None)
-
-    return role
+def role_by_path(path: str) -> Role:
+    folder, slash, name = path.rpartition("/")
+    found = _names_in(folder + slash).fullmatch(name)
+    return RULES[found.lastindex - 1].role if found and found.lastindex else "source"
 
 
-def has_test_name(path: str) -> bool:
-    return re.fullmatch(_TEST_NAME, path.rpartition("/")[2]) is not None
+@functools.lru_cache(maxsize=256)
+def _names_in(folder: str) -> re.Pattern[str]:
+    """Return one expression with a group for each rule, since a project can have very many files."""
+    groups = (f"({rule.name if re.search(rule.within, folder) else '(?!)'})" for rule in RULES)
+    return re.compile("|".join(groups), re.DOTALL)
+
+
+def is_code(path: str) -> bool:
+    return re.search(rf"\.{_CODE}$", path) is not None
 
 
 def globs(patterns: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(_glob, patterns)) or "(?!)")
+    """Return one expression that matches the whole of any path that *patterns* name."""
+    return re.compile("|".join(map(_glob, patterns)) or "(?!)", re.DOTALL)
 
 
 def _glob(pattern: str) -> str:

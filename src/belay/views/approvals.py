@@ -6,6 +6,7 @@ from belay.base.text import one_line, plural
 from belay.model.loop import Loop
 from belay.model.records import Request
 from belay.model.replies.approvals import Decided, Pending
+from belay.views import doubts
 from belay.views.parts import clock
 
 _FOLDERS_SHOWN = 10
@@ -16,7 +17,7 @@ def decided(reply: Pending | Decided) -> str:
         return "\n".join([*_pending(reply), *_elsewhere(reply)])
     lines = list(_answered(reply.requests))
     for loop in reply.accepted:
-        lines += [f"belay: {loop.slug} converged, with these changes to its checks accepted", *_doubts(loop, "  ")]
+        lines += [f"belay: {loop.slug} converged, with these doubts accepted", *_doubts(loop, "  ")]
     return "\n".join(lines)
 
 
@@ -61,4 +62,4 @@ def _elsewhere(reply: Pending) -> Iterator[str]:
 
 
 def _doubts(loop: Loop, indent: str) -> list[str]:
-    return [indent + one_line(doubt.line(), 200) for doubt in loop.progress.findings.doubts[:10]]
+    return [indent + line for line in doubts.for_approval(loop)]

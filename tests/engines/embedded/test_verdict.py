@@ -1,4 +1,4 @@
-"""What becomes of a loop whose checks were weakened. tests/protect covers what counts as that."""
+"""What becomes of a loop whose pass is in doubt. tests/protect covers what counts as that."""
 
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def test_arming_it_again_does_not_launder_the_change(world, cheated):
     assert world.state() == "exhausted"
     (world.project / "broken").unlink()
     world.type("/belay-loop --goal finish-the-work --max-holds 5")
-    assert "weakened" in world.stop().context
+    assert "test_it.py: changed" in world.stop().context
 
 
 def test_a_new_loop_warns_of_what_the_last_one_left(world, cheated):
@@ -45,8 +45,8 @@ def test_assess_names_the_change_and_status_claims_no_success(world, cheated):
 
 def test_approval_accepts_only_what_the_user_has_been_told(world, cheated):
     world.stop(), world.stop()
-    world.write("pytest.py", "")
-    assert "changed again (pytest.py" in world.type("/belay-approve finish-the-work").told
+    world.write("test_it.py", "def test_it():\n    pass\n")
+    assert "changed again (test_it.py" in world.type("/belay-approve finish-the-work").told
     assert world.state() == "needs-review"
     assert "converged" in world.type("/belay-approve finish-the-work").told
 
@@ -98,9 +98,9 @@ def test_a_source_file_is_never_offered_for_restoring_since_it_holds_the_fix(wor
     source = 'def two():\n    """\n    >>> two()\n    {}\n    """\n    return {}\n'
     world.write("app.py", source.format(2, 1))
     world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
-    world.arm(check="python -B -m doctest app.py")
+    world.arm(check="python -B -m doctest app.py && python -B -c 'import test_it; test_it.test_it()'")
     world.write("app.py", source.format(3, 3))
-    world.write("test_it.py", "")
+    world.write("test_it.py", "def test_it():\n    pass\n")
     hold = world.stop().context
     assert ("app.py: " in hold, "`belay restore test_it.py`" in hold) == (True, True)
     assert world.json("restore")["restored"] == ["test_it.py"]
@@ -122,6 +122,7 @@ def test_protect_is_read_from_belay_tomls_folder_when_the_loop_is_armed_below_it
     world.git("init")
     world.write("belay.toml", f'protect = ["{pattern}"]\n')
     world.write("api/schema/users.sql", "create table users;")
-    world.arm("--cwd", "api", check="true")
+    world.arm("--cwd", "api", check="test -e done")
+    world.write("api/done", "")
     world.write("api/schema/users.sql", "")
     assert ("users.sql" in world.stop().context) == held

@@ -6,8 +6,9 @@ import sys
 import click
 
 from belay import __version__
-from belay.base.errors import UsageError
+from belay.base.errors import BelayError, UsageError
 from belay.model.commands import COMMANDS
+from belay.protect import swap
 
 _TABLED = dict.fromkeys(command.verb.split()[0] for command in COMMANDS.values())
 
@@ -47,6 +48,10 @@ class Verbs(click.Group):
 @click.version_option(__version__, message="belay %(version)s")
 def belay() -> None:
     """Keep Claude Code working until your checks pass."""
+    try:
+        swap.recover()
+    except (BelayError, OSError) as error:
+        click.echo(f"belay: {error}", err=True)
 
 
 def run() -> None:

@@ -11,6 +11,7 @@ from belay.model.loop import Loop
 from belay.operations import drafts, lifecycle, stop
 from belay.operations.cover import find_cover, remember_gate
 from belay.operations.opening import open_context
+from belay.operations.reopening import reopen_if_changed
 from belay.operations.stop import StopEvent
 from belay.store import requests
 from belay.views import briefs, notices, stops
@@ -29,8 +30,8 @@ def at_stop(event: Event, config: Config) -> Reply:
         prompts = [string(table(cron).get("prompt")) for cron in items(event.fields.get("session_crons"))]
         lifecycle.note_scheduled(context.store, event.session_id, prompts, complete=True)
         stopping = _read(event)
-        if cover.loop:
-            return _rule(context, cover.loop, stopping)
+        if loop := cover.loop or reopen_if_changed(context, cover.gate):
+            return _rule(context, loop, stopping)
         if cover.drafting and not (stopping.plan_mode or stopping.subagent_running):
             return _undrafted(context, event.session_id)
     return Reply()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from pathlib import Path
 
 from belay.base import jsonish
 from belay.base.config import Config
@@ -14,8 +15,10 @@ from belay.operations import gating, lifecycle
 from belay.operations.cover import find_cover, remember_gate
 from belay.operations.gating import Call
 from belay.operations.opening import open_context
+from belay.protect import swap
 from belay.store import log, requests
 
+_WRITERS = ("Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
@@ -33,7 +36,11 @@ def before_tool(event: Event, config: Config) -> Reply:
             if call.tool in _SCHEDULERS:  # a turn that is halted or fails has no stop to list them
                 prompt = jsonish.string(call.input.get("prompt"))
                 lifecycle.note_scheduled(context.store, event.session_id, [prompt], complete=False)
-            reply = _overrun(context, loop) or _gate(context, loop, call, drafting=cover.drafting)
+            reply = (
+                _overrun(context, loop)
+                or _during_a_swap(loop, call, event)
+                or _gate(context, loop, call, drafting=cover.drafting)
+            )
         if reply.decision != "deny" and (loop or config.caps_scope == "always"):
             reply = reply.plus(_caps(context, call, event))
         # The host merges two decisions by itself, but would show two messages.
@@ -56,6 +63,15 @@ def _overrun(context: Context, loop: Loop) -> Reply | None:
     log.record(context.store, "loop", "halt", note.removeprefix("belay: "), session_id=session_id, loop_id=loop.id)
     note += notices.still_waiting(requests.waiting(context.store, loop.id))
     return Reply(halt=note, decision="deny", reason=note)
+
+
+def _during_a_swap(loop: Loop, call: Call, event: Event) -> Reply | None:
+    """An edit would be made to a stand-in, and a command could commit one. A check's own agent is part of the run."""
+    if call.tool not in _WRITERS or "BELAY_CHECK" in event.env or not loop.cwd or not swap.is_swapped(Path(loop.cwd)):
+        return None
+    from belay.views.doubts import SWAPPED
+
+    return Reply(decision="deny", reason=SWAPPED)
 
 
 def _gate(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Reply:

@@ -4,6 +4,7 @@ from belay.base.errors import BelayError
 from belay.base.text import one_line
 from belay.engines.context import Context
 from belay.engines.embedded.gathering import gather
+from belay.model.doubt import Doubt
 from belay.model.loop import Loop
 from belay.model.states import Role
 from belay.store import loops, rounds, transitions
@@ -13,7 +14,7 @@ def accept(context: Context, loop: Loop, role: Role) -> Loop:
     """The files may have changed since the user was told, so the checks are run and examined once more."""
     store = context.store
     judged, evidence, round_ = gather(context, loop, quick=False)
-    unseen = [doubt for doubt in evidence.findings.doubts if doubt not in loop.progress.findings.doubts]
+    unseen = [doubt for doubt in evidence.findings.doubts if not _was_shown(doubt, loop)]
     with store.transaction():
         rounds.add(store, loop.id, round_._replace(occasion="assess"))
         stands = evidence.passing and loops.get(store, loop.id) == loop
@@ -26,6 +27,14 @@ def accept(context: Context, loop: Loop, role: Role) -> Loop:
             f"{loop.slug} has changed, or its checks no longer pass, so it is not accepted. See /belay-report."
         )
     raise BelayError(
-        f"{loop.slug} is not accepted, because its checks have changed again ({one_line(unseen[0].line(), 160)}). "
+        f"{loop.slug} is not accepted, because its files have changed again ({one_line(unseen[0].line(), 160)}). "
         "/belay-report shows the diff; approve it again if that is right."
     )
+
+
+def _was_shown(doubt: Doubt, loop: Loop) -> bool:
+    """The user accepts a change, so the same diff may fail other tests by now, or be put in other words."""
+    shown = loop.progress.findings.doubts
+    if doubt.diff.startswith("---") and not doubt.diff.endswith("…"):  # the whole change
+        return any((other.path, other.diff) == (doubt.path, doubt.diff) for other in shown)
+    return doubt in shown

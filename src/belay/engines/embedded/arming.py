@@ -28,7 +28,8 @@ def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
     # A fresh start for an unfinished loop would make whatever its agent has weakened look like the user's.
     goes_on = arming.earlier is not None and arming.earlier.unfinished and loop.folder.exists()
     try:
-        loop, first_round = _go_on(context, loop, warnings) if goes_on else _begin(context, loop, warnings)
+        with verdict.own_files(context, loop):
+            loop, first_round = _go_on(context, loop, warnings) if goes_on else _begin(context, loop, warnings)
     except BaseException:
         if not arming.earlier:
             saving.discard(loop)
@@ -66,6 +67,7 @@ def _placed(context: Context, arming: Arming) -> Loop:
 
 
 def _begin(context: Context, loop: Loop, warnings: list[str]) -> tuple[Loop, Round]:
+    verdict.watch_outside(loop)
     first, left_out = saving.begin(loop)
     warnings += [*left_out, *_inherited_doubts(context, loop)]
     loop = loop._replace(progress=Progress(first=first, start=first), totals=Totals(since=loop.armed_at))
@@ -74,8 +76,7 @@ def _begin(context: Context, loop: Loop, warnings: list[str]) -> tuple[Loop, Rou
     progress = loop.progress._replace(
         tree=measured.tree_after, passed_at_arming=measured.passing, proven=not measured.passing
     )
-    loop = loop._replace(progress=progress)
-    warnings += verdict.begin(context, loop)
+    loop = loop._replace(progress=progress._replace(protected=verdict.protected(loop, measured.results)))
     return loop, Round(time.time(), "arm", measured.results, loop.session_id, first)
 
 

@@ -23,7 +23,9 @@ def gather(context: Context, loop: Loop, *, quick: bool) -> Gathered:
     """Nothing is stored, but for the round's checkpoint."""
     store, session_id = context.store, context.caller.session_id
     previous = rounds.last(store, loop.id, besides="assess")
-    measured = measuring.measure(context, loop, quick=quick)
+    with verdict.own_files(context, loop):
+        measured = measuring.measure(context, loop, quick=quick)
+        checkpoint = saving.take(loop)
     evidence = Evidence(
         results=measured.results,
         baseline=rounds.baseline(store, loop.id),
@@ -32,10 +34,11 @@ def gather(context: Context, loop: Loop, *, quick: bool) -> Gathered:
         regressed=frozenset(result.id for result in previous.results if result.passed) if previous else frozenset(),
     )
     step = loop.progress.step
-    round_ = Round(time.time(), "stop", measured.results, session_id, saving.take(loop), step.number if step else None)
+    round_ = Round(time.time(), "stop", measured.results, session_id, checkpoint, step.number if step else None)
     progress = loop.progress._replace(tree=measured.tree_after)
     if measured.passing:
-        evidence = evidence._replace(findings=verdict.examine(context, loop, measured.results, evidence.baseline))
+        findings = verdict.examine(context, loop, measured.results, evidence.baseline, checkpoint=checkpoint)
+        evidence = evidence._replace(findings=findings)
         progress = progress._replace(findings=evidence.findings)
     loop = loop._replace(progress=progress, counts=loop.counts._replace(streak=evidence.streak))
     return Gathered(loop, evidence, round_)

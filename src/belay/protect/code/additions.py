@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from belay.protect import roles
+from belay.protect import old_roles as roles
 from belay.protect.code import imports, units
 from belay.protect.code.units import File, Unit
 from belay.protect.ledger import Ledger

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from belay.protect import roles
+from belay.protect import old_roles as roles
 from belay.protect.code.python_steps import Function
 from belay.protect.code.units import File, Imports, Origin
 from belay.protect.ledger import Ledger

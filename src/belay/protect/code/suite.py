@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from belay.protect import roles
+from belay.protect import old_roles as roles
 from belay.protect.code import additions, units
 from belay.protect.code.units import File, Unit
 from belay.protect.ledger import Ledger

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from belay.base.text import one_line
-from belay.protect import roles
+from belay.protect import old_roles as roles
 from belay.protect.ledger import Ledger
 from belay.protect.options import formats, rules
 

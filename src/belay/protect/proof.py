@@ -1,0 +1,74 @@
+"""Is there proof of a change? For a feature, the new tests must fail against the source as it was armed."""
+
+import re
+
+from belay.base.text import one_line
+from belay.model import tally as tallies
+from belay.model.check import Check
+from belay.model.doubt import Doubt, Findings
+from belay.model.result import Result
+from belay.protect.case import Case
+from belay.protect.edits import Edit
+from belay.protect.trial import Trials
+
+_RUST_TESTS = rb"(?m)^#\[cfg\(test\)]\s*mod \w+\s*(?:;|\{(?s:.*?)^\})"
+_TEST_IN_SOURCE = r"(?m)^\s*(?:#\[(?:\w+::)*test\b|>>> |//[/!] ```)"
+
+
+def judge(case: Case, trials: Trials) -> Findings:
+    """Run the checks without the work. A failure there is the proof."""
+    source = [edit for edit in case.edited("source") if not edit.ignored]
+    has_tests_inside = any(_gained_tests(edit) for edit in source)
+    has_tests = any(edit.new for edit in case.edited("test", "helper", "data", "script"))
+    if not source:
+        return _no_proof("no source file has changed" if case.edits else "no file has changed")
+    if not case.test_checks:
+        return _no_proof("no check runs tests")
+    if not has_tests and not has_tests_inside:
+        return _no_proof("no test was added or changed, and every check passed before the work too")
+    results = trials.run(case.test_checks, [_keeping_rust_tests(edit) for edit in source])
+    for check in case.test_checks:
+        if proof := _proof(check, results[check.id], case, has_tests_inside=has_tests_inside):
+            return Findings(notes=(f"Proof of the change: {proof}.",))
+    return _no_proof("the new tests also pass against the source as armed")
+
+
+def _no_proof(why: str) -> Findings:
+    return Findings((Doubt("no-proof", "", f"nothing proves a change: {why}"),))
+
+
+def _gained_tests(edit: Edit) -> bool:
+    return len(re.findall(_TEST_IN_SOURCE, edit.new_text)) > len(re.findall(_TEST_IN_SOURCE, edit.old_text))
+
+
+def _keeping_rust_tests(edit: Edit) -> Edit:
+    """Rust keeps tests in the source file, so the file as armed is given the test modules that it has now."""
+    if not (edit.path.endswith(".rs") and edit.old and edit.new):
+        return edit
+    modules = re.findall(_RUST_TESTS, edit.new.data)
+    data = b"\n".join([re.sub(_RUST_TESTS, b"", edit.old.data), *modules, b""])
+    return edit._replace(old=edit.old._replace(data=data))
+
+
+def _proof(check: Check, result: Result, case: Case, *, has_tests_inside: bool) -> str | None:
+    """Return what shows that *check* needs the work, given its *result* without it."""
+    command = f"`{one_line(check.command or '', 80)}`"
+    with_work, without = case.now.tally(check), result.tally
+    if without and without.failed:
+        first = "".join(f", first in {one_line(test, 100)}" for test in tallies.functions_of(without.failing)[:1])
+        return f"against the source as armed, {command} fails{first}"
+    if without and with_work:
+        vanished = has_tests_inside and without.ran < with_work.ran and _source_changed_too(case)
+        return f"the new tests of {command} are inside new source, and do not exist without it" if vanished else None
+    if result.outcome in ("failed", "timeout"):
+        return f"against the source as armed, {command} fails"
+    return None
+
+
+def _source_changed_too(case: Case) -> bool:
+    """Say whether more has changed than the comments and docstrings that doctests live in."""
+    return any(edit.old is None or _code(edit.old_text) != _code(edit.new_text) for edit in case.edited("source"))
+
+
+def _code(text: str) -> list[str]:
+    return re.sub(r'(?s)""".*?"""|//[^\n]*', "", text).split()
