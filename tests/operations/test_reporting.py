@@ -124,7 +124,7 @@ def test_the_demo_plays_a_whole_loop_and_leaves_nothing(world):
 
 
 def test_a_script_is_not_given_another_sessions_success(world):
-    world.arm(check="true")
+    world.arm("--allow-passing", check="true")
     world.stop()
     assert world.belay("report", "--exit-status", "--session-id", SESSION).returncode == 0
     assert world.belay("report", "--exit-status", "--session-id", "refused-to-arm").returncode == 1
