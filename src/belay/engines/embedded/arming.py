@@ -47,6 +47,8 @@ def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
     saving.prune(store, now=time.time())
     if replaced:
         warnings.append(f"This replaces the loop {replaced.slug}, which is now disarmed.")
+    for other in saving.sharing(store, loop):
+        warnings.append(f"The loop {other.slug} works in this folder too, so each will see the other's changes.")
     return loop, warnings
 
 
