@@ -34,3 +34,7 @@ def test_a_runaway_search_asks_within_the_memory_bound(world, judge, files, comm
 def test_past_the_deadline_nothing_passes_unread(judge, monkeypatch, command):
     monkeypatch.setattr(limits, "MAX_SECONDS", -1)
     assert judge(command).protected
+
+
+def test_deleting_thousands_of_named_files_in_the_project_passes(judge):
+    assert judge("rm " + " ".join(f"a/{n}" for n in range(3000))) is None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from belay.gate import behind, rules
 from belay.gate.finding import CONTROL, DOWNLOAD_RUN, TOO_LARGE, UNREADABLE, Finding, Place
-from belay.gate.marks import mark_of, seal_of
+from belay.gate.marks import action_of, mark_of, seal_of
 from belay.gate.patterns import Patterns
 from belay.gate.ruling import Ruling
 from belay.gate.territory import Territory
@@ -18,7 +18,6 @@ from belay.shell.unknown import shown
 from belay.tasks import runners
 
 MAX_PART = 2000
-MAX_FINDINGS = 2000
 _BLIND_LABELS = {"download": DOWNLOAD_RUN, "unknown": UNREADABLE, "limit": TOO_LARGE}
 
 
@@ -94,19 +93,20 @@ class _Reading:
             self._note(command, [Finding(CONTROL, why, protected=True)])
         return behind.calls_in(code, program, command)
 
-    def _note(self, command: Command, findings: Iterable[Finding]) -> None:
+    def _note(self, command: Command, given: Iterable[Finding]) -> None:
         scope = command.scope
+        # Real scripts are full of values that only a run would give. Asking about each would stall every build.
+        findings = [finding for finding in given if not (finding.label == UNREADABLE and scope.in_file)]
+        if not findings:
+            return
+        is_freed = self._freed(command)
+        action = action_of(command)
+        part, *via = (shown(text[:MAX_PART]) for text in (command.source, *scope.via))
         for finding in findings:
-            # Real scripts are full of values that only a run would give. Asking about each would stall every build.
-            if finding.label == UNREADABLE and scope.in_file:
-                continue
-            mark = mark_of(finding, command)
-            if not finding.protected and (mark in self._accepted or self._freed(command)):
-                continue
-            if len(self.found) >= MAX_FINDINGS:
-                raise LimitError(f"it changes more than {MAX_FINDINGS:,} things")
-            part, *via = (shown(text[:MAX_PART]) for text in (command.source, *scope.via))
-            self.found.append(finding._replace(part=part, via=tuple(via), hidden=scope.in_file, mark=mark))
+            mark = mark_of(finding, action, scope)
+            if finding.protected or not (is_freed or mark in self._accepted):
+                self.site.allowance.step()
+                self.found.append(finding._replace(part=part, via=tuple(via), hidden=scope.in_file, mark=mark))
 
     def _freed(self, command: Command) -> bool:
         """An override for a command frees what lies behind its name, but not what it is substituted into."""

@@ -6,21 +6,26 @@ from collections.abc import Iterable
 
 from belay.gate.finding import TOO_LARGE, UNSAVED, Finding
 from belay.shell.command import Command
+from belay.shell.scope import Scope
 
 _MAX_HASHED = 16_000_000
 
 
-def mark_of(finding: Finding, command: Command) -> str:
-    """Identify one action by its words, its folder and the file that it stands in, wherever the project lies."""
+def action_of(command: Command) -> str:
+    """Identify *command* by its words, its folder and the file that it stands in, wherever the project lies."""
     scope = command.scope
-    why = "" if finding.label == UNSAVED else finding.why  # which files it meets changes from run to run
-    parts = [finding.label, why, scope.cwd, scope.file, command.stdin, *command.argv]
-    parts = [part.replace(scope.site.root, "") for part in parts]
-    # A file that the words name is part of the action: the SQL that is run, or the script that was too long to read.
+    parts = [part.replace(scope.site.root, "") for part in (scope.cwd, scope.file, command.stdin, *command.argv)]
+    # A file that the words name and that was read, such as the SQL to run, is part of the action.
     files = [path for word in command.argv[:20] if (path := scope.resolved(word)) in scope.site.files_read]
-    if finding.label == TOO_LARGE:
-        files += list(scope.site.files_read)[-1:]
     return seal_of(parts, files)
+
+
+def mark_of(finding: Finding, action: str, scope: Scope) -> str:
+    """Identify what was found about an *action*."""
+    if finding.label == UNSAVED:  # which files it meets changes from run to run
+        return action
+    too_long = list(scope.site.files_read)[-1:] if finding.label == TOO_LARGE else []
+    return seal_of([action, finding.label, finding.why.replace(scope.site.root, "")], too_long)
 
 
 def seal_of(texts: Iterable[str], files: Iterable[str]) -> str:
