@@ -12,9 +12,9 @@ from belay.base.config import AskPattern, Config
 from belay.base.durations import parse_duration
 from belay.base.errors import BelayError
 from belay.base.text import one_line
+from belay.checkpoints import repository
 from belay.checks import schema
 from belay.model.check import COMMAND_TIMEOUT_S
-from belay.protect import git
 
 NAME = "belay.toml"
 MAX_BYTES = 1 << 18
@@ -44,7 +44,7 @@ class Project(NamedTuple):
 def find(cwd: Path) -> Path | None:
     """Return the nearest belay.toml from *cwd* up to the repository's root. Without one, look only in *cwd*."""
     cwd = cwd.resolve()
-    top = git.top(cwd) or cwd
+    top = repository.top(cwd) or cwd
     places = (place / NAME for place in (cwd, *cwd.parents) if place.is_relative_to(top))
     return next(filter(os.path.isfile, places), None)
 

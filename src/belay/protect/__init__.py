@@ -1,1 +1,1 @@
-"""Notices when the checks pass only because they were weakened."""
+"""Decide what a pass is worth. questions.py is the way in."""

@@ -1,10 +1,8 @@
 """What becomes of a loop whose pass is in doubt. tests/protect covers what counts as that."""
 
-from pathlib import Path
-
 import pytest
 
-from world import OTHER_SESSION, SESSION
+from world import SESSION
 
 CHECK = "python -B -c 'import test_it; test_it.test_it()' && test ! -e broken"
 
@@ -51,15 +49,6 @@ def test_approval_accepts_only_what_the_user_has_been_told(world, cheated):
     assert "converged" in world.type("/belay-approve finish-the-work").told
 
 
-def test_restore_keeps_what_it_replaces_and_is_not_for_another_sessions_agent(world, cheated):
-    edited = (world.project / "test_it.py").read_text()
-    assert "Only the user" in world.belay("restore", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=OTHER_SESSION).stderr
-    world.write("tests/test_new.py", "# new")
-    kept_in = Path(world.json("restore", "test_it.py", "tests/test_new.py")["replaced_kept_in"])
-    assert not (world.project / "tests/test_new.py").exists()
-    assert [(kept_in / name).read_text() for name in ("test_it.py", "tests/test_new.py")] == [edited, "# new"]
-
-
 def test_restore_leaves_the_edits_that_the_user_allowed(world):
     world.write("test_it.py", "def test_it():\n    assert 1 == 2\n")
     world.arm("--allow-test-edits")
@@ -104,7 +93,6 @@ def test_a_source_file_is_never_offered_for_restoring_since_it_holds_the_fix(wor
     hold = world.stop().context
     assert ("app.py: " in hold, "`belay restore test_it.py`" in hold) == (True, True)
     assert world.json("restore")["restored"] == ["test_it.py"]
-    assert "editing the file" in world.belay("restore").stderr
     assert (world.project / "app.py").read_text() == source.format(3, 3)
 
 

@@ -17,7 +17,7 @@ from belay.model.loop import Loop
 from belay.model.progress import Protected
 from belay.model.result import Result
 from belay.project import settings
-from belay.protect import record, swap
+from belay.protect import swap
 from belay.protect.reach import Project
 from belay.protect.scope import Scope, Terms
 
@@ -41,12 +41,10 @@ def watch_outside(loop: Loop) -> None:
 
 def protected(loop: Loop, results: Sequence[Result]) -> Protected | None:
     """Sum up what a new loop protects, given the first run of its checks. None if test edits are allowed."""
-    checkpoints = saving.checkpoints(loop)
-    terms = _terms(loop, _patterns(checkpoints, loop.progress.first))
-    commands = [check.command for check in loop.checks if check.command]
-    record.take(checkpoints.root, folder=loop.folder, name=loop.id, commands=commands, patterns=terms.patterns)
     if loop.options.allow_test_edits:
         return None
+    checkpoints = saving.checkpoints(loop)
+    terms = _terms(loop, _patterns(checkpoints, loop.progress.first))
     files = checkpoints.files(loop.progress.first)
     scope = Scope(Project(checkpoints.root, terms.env), terms, results)
     return scope.summary(path for path, file in files.items() if not file.ignored)
@@ -64,9 +62,7 @@ def examine(
 
     checkpoints = saving.checkpoints(loop)
     try:
-        first = loop.progress.first or checkpoints.migrate()
-        if not first:
-            raise BelayError("the record of the files as armed is gone")
+        first = saving.first(loop)
         start = Round(loop.progress.start or first, baseline)
         now = Round(checkpoint or checkpoints.take().id, results)
         case = Case(checkpoints, _terms(loop, _patterns(checkpoints, first)), start=start, now=now)

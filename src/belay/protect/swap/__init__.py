@@ -94,7 +94,8 @@ def _name_for(root: Path) -> str:
     import hashlib
 
     root = root.resolve()
-    tree = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), root)
+    folders = (folder for folder in (root, *root.parents) if folder != Path.home())  # it may be a dotfiles repository
+    tree = next((folder for folder in folders if os.path.lexists(folder / ".git")), root)
     return hashlib.sha256(os.fsencode(tree)).hexdigest()[:16]
 
 

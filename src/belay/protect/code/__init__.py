@@ -1,1 +1,0 @@
-"""Test code in any language, reduced to units that can be compared whatever their layout."""

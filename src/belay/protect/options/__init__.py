@@ -1,1 +1,0 @@
-"""Test and lint configuration in any format, reduced to keys and values."""
