@@ -78,6 +78,12 @@ def test_tracked_files_are_held_whatever_their_folder_is_called(project, checkpo
     assert "node_modules/other/index.js" not in files
 
 
+def test_an_ignored_folder_is_output_only_beside_a_manifest(project, checkpoints):
+    project.write({".gitignore": "target/\n", "target/labels.csv": "", "app/Cargo.toml": "", "app/target/app": ""})
+    files = checkpoints.files(checkpoints.begin().id)
+    assert ("target/labels.csv" in files, "app/target/app" in files) == (True, False)
+
+
 def test_ignored_files_are_held_smallest_first(project, checkpoints, monkeypatch):
     monkeypatch.setattr(limits, "IGNORED_BYTES", 100)
     project.write({".gitignore": ".env\ndata/\nuploads/\n*.bin\n", ".env": "KEY=1", "uploads/a": "a" * 40})
@@ -134,8 +140,12 @@ def test_the_belay_folder_does_not_checkpoint_itself(project, monkeypatch):
     assert checkpoints.begin() == checkpoints.take()
 
 
-def test_a_missing_git_program_is_explained(checkpoints, monkeypatch):
-    monkeypatch.setenv("PATH", "/nowhere")
+@pytest.mark.parametrize("has_stand_in", [False, True])
+def test_a_missing_git_program_is_explained(checkpoints, monkeypatch, tmp_path, has_stand_in):
+    programs = Project(tmp_path / "bin")
+    if has_stand_in:
+        programs.write({"git": "#!/bin/sh\necho 'xcrun: error: invalid active developer path' >&2; exit 1"}, mode=0o755)
+    monkeypatch.setenv("PATH", str(programs.root))
     with pytest.raises(BelayError, match="Install git"):
         checkpoints.begin()
 
@@ -203,6 +213,7 @@ def test_a_database_that_is_being_written_comes_back_whole(project, checkpoints,
 def test_the_gate_learns_what_is_held_and_what_can_be_rebuilt(project, checkpoints, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
     project.write({".gitignore": "data/\ndist/\n", "data/huge": "h" * 200, "data/small": "s", "dist/app.js": ""})
+    project.write({"package.json": "{}"})
     (project / "out").symlink_to(project.root.parent)
     checkpoints.begin()
     expected = {

@@ -35,6 +35,16 @@ def test_an_ignored_file_is_restored_only_by_name(project, checkpoints):
     assert project.state() == armed
 
 
+def test_naming_a_folder_brings_its_ignored_files_back_and_replaces_none(project, checkpoints):
+    project.write({".gitignore": "*.png\n", "tests/gone.png": "old", "tests/edited.png": "old"})
+    first = checkpoints.begin().id
+    (project / "tests/gone.png").unlink()
+    project.write({"tests/edited.png": "new", "tests/new.png": "new"})
+    restored = checkpoints.restore(first, ["tests"])
+    assert (restored.written, restored.removed) == (["tests/gone.png"], [])
+    assert restored.left == [LeftOut("tests/edited.png", "ignored"), LeftOut("tests/new.png", "ignored")]
+
+
 def test_a_secret_added_with_its_ignore_line_is_left_alone(project, checkpoints):
     first = checkpoints.begin().id
     project.write({"secrets.toml": "KEY=1", ".gitignore": "secrets.toml\n"})
@@ -61,7 +71,7 @@ def test_what_did_not_fit_is_neither_overwritten_nor_removed(project, checkpoint
 
 
 def test_build_output_that_lost_its_ignore_line_is_left(project, checkpoints):
-    project.write({".gitignore": "dist/\n", "dist/app.js": "built"})
+    project.write({".gitignore": "dist/\n", "dist/app.js": "built", "package.json": "{}"})
     first = checkpoints.begin().id
     project.write({".gitignore": ""})
     assert checkpoints.restore(first).left == [LeftOut("dist/app.js", "ignored")]

@@ -55,10 +55,10 @@ def edit(project, changes, rules):
             path.chmod(mode)
 
 
-def go_back(checkpoints, checkpoint):
-    """Restore everything, ignored files too, and return the checkpoint that undoes it."""
-    restored = checkpoints.restore(checkpoint, [""])
-    assert [each for each in restored.left if each.reason != "repository"] == []
+def go_back(checkpoints, checkpoint, names):
+    """Restore every file by name, so ignored ones too, and return the checkpoint that undoes it."""
+    restored = checkpoints.restore(checkpoint, names)
+    assert restored.left == []
     return restored.before
 
 
@@ -77,10 +77,10 @@ def test_restore_and_its_undoing_give_back_the_same_bytes(tmp_path, start, rules
     edit(project, work, new_rules)
     worked = project.state()
 
-    undo = go_back(checkpoints, first.id)
+    undo = go_back(checkpoints, first.id, [*armed, *worked])
     assert project.state() == armed
     assert checkpoints.fingerprint() == first.fingerprint
-    go_back(checkpoints, undo)
+    go_back(checkpoints, undo, [*armed, *worked])
     assert project.state() == worked
 
     left = [each.path.removesuffix("/") for each in checkpoints.restore(first.id).left]

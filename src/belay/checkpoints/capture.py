@@ -19,10 +19,13 @@ _COARSE_TICK_NS = 2_000_000_000
 _UNSETTLED = 0
 _ITSELF = ""  # the name under which a folder lists itself
 
-_Entries = dict[str, tuple[int, int, str, bool]]  # by name: the stamp, then the fields of a File
+_Entry = tuple[int, int, str, bool]  # the stamp, then the fields of a File
+_Entries = dict[str, _Entry]
 
 
 class Sink(Protocol):
+    wants_only_work: bool
+
     def put(self, path: str, file: File, data: bytes) -> None: ...
 
     def drop(self, path: str, file: File) -> None: ...
@@ -45,6 +48,8 @@ class Captured(NamedTuple):
 
 class Discard:
     """The sink for a look that saves nothing."""
+
+    wants_only_work = True
 
     def put(self, path: str, file: File, data: bytes) -> None:
         pass
@@ -104,6 +109,9 @@ class _Reader:
         work = []
         for name, (listed_stamp, size) in self._wanted(folder).items():
             path = prefix + name
+            is_work = folder.place.is_work and name not in folder.ignored_files and not kinds.is_log(path)
+            if self._sink.wants_only_work and not is_work:
+                continue
             ignored = folder.place.ignored or name in folder.ignored_files
             identity = f"{listed_stamp}"
             try:
@@ -117,7 +125,7 @@ class _Reader:
             except _Unreadable:
                 left_out.append((path, "unreadable"))
                 signature = b""
-            if folder.place.is_work and name not in folder.ignored_files and not kinds.is_log(path):
+            if is_work:
                 work.append(f"{path}\0{identity}\0")
         if any(entry[0] == _UNSETTLED for entry in new.values()):
             signature = b""
@@ -142,9 +150,7 @@ class _Reader:
             wanted.pop(name, None)
         return wanted
 
-    def _read_file(
-        self, path: str, listed_stamp: int, ignored: bool, old: tuple[int, int, str, bool] | None
-    ) -> tuple[int, int, str, bool] | None:
+    def _read_file(self, path: str, listed_stamp: int, ignored: bool, old: _Entry | None) -> _Entry | None:
         """Return the entry for a file, saving it if it changed. Return None if it has gone or has no content."""
         if old and old[0] == listed_stamp and old[3] == ignored:
             return old
@@ -196,7 +202,8 @@ def _read(path: str, scratch: Path) -> tuple[Content, bool] | None:
     finally:
         os.close(descriptor)
     if data.startswith(databases.HEADER) and (databases.has_journal(path) or stamp(os.lstat(path)) != stamp(status)):
-        return Content(databases.consistent_copy(path, scratch=scratch), status.st_mode), False
+        is_settled = all(map(_is_settled, databases.statuses(path).values()))
+        data = databases.consistent_copy(path, scratch=scratch)
     return Content(data, status.st_mode), is_settled
 
 

@@ -24,9 +24,18 @@ def is_database(path: str) -> bool:
         return False
 
 
+def statuses(path: str) -> dict[str, os.stat_result]:
+    """Return the status of the database at *path* and of its journals, by what each adds to the name."""
+    found = {}
+    for ending in ("", *JOURNALS):
+        with suppress(FileNotFoundError):
+            found[ending] = os.lstat(path + ending)
+    return found
+
+
 def has_journal(path: str) -> bool:
     """Say whether part of the database at *path* is in a file beside it."""
-    return any(_size(path + ending) for ending in JOURNALS)
+    return any(ending and status.st_size for ending, status in statuses(path).items())
 
 
 def consistent_copy(path: str, *, scratch: Path) -> bytes:
@@ -69,15 +78,4 @@ def _back_up(path: str, copy: Path) -> None:
 
 
 def _stamps(path: str) -> dict[str, int]:
-    stamps = {}
-    for ending in ("", *JOURNALS):
-        with suppress(FileNotFoundError):
-            stamps[ending] = stamp(os.lstat(path + ending))
-    return stamps
-
-
-def _size(path: str) -> int:
-    try:
-        return os.lstat(path).st_size
-    except OSError:
-        return 0
+    return {ending: stamp(status) for ending, status in statuses(path).items()}

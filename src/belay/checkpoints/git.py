@@ -28,6 +28,12 @@ _PRIVATE_SETTINGS = (
 )
 # The rest of git's variables could point it at another repository, as they do inside git's own hooks.
 _HARMLESS_VARIABLES = ("GIT_EXEC_PATH", "GIT_CONFIG", "GIT_CEILING_DIRECTORIES")
+_MISSING = (
+    "belay keeps its checkpoints with the git program, and cannot find it on PATH. Nothing was saved. "
+    "Install git (`xcode-select --install` on macOS, `apt install git` on Debian), then try again. "
+    "The project does not have to be a repository."
+)
+_MACOS_STAND_IN = (b"xcrun:", b"xcode-select:")  # what /usr/bin/git says until the developer tools are installed
 
 
 class GitFailed(CheckpointError):
@@ -64,11 +70,7 @@ class Git(NamedTuple):
         except OSError as error:
             if error.filename != "git":
                 raise GitFailed(f"cannot run git in {self.cwd}: {error.strerror}") from error
-            raise CheckpointError(
-                "belay keeps its checkpoints with the git program, and cannot find it on PATH. Nothing was saved. "
-                "Install git (`xcode-select --install` on macOS, `apt install git` on Debian), then try again. "
-                "The project does not have to be a repository."
-            ) from error
+            raise CheckpointError(_MISSING) from error
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         """Return what `git ARGS` prints."""
@@ -85,6 +87,8 @@ def finish(process: "Popen[bytes]", stdin: bytes = b"") -> bytes:
         process.kill()
         process.wait()
         raise GitFailed(f"git took more than {TIMEOUT_S} seconds") from error
+    if process.returncode and complaint.startswith(_MACOS_STAND_IN):
+        raise CheckpointError(_MISSING)
     if process.returncode:
         first_line = os.fsdecode(complaint).partition("\n")[0].removeprefix("fatal: ")
         raise GitFailed(one_line(first_line, 200) or f"git exited with {process.returncode}")

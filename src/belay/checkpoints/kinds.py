@@ -10,14 +10,14 @@ CACHE_FOLDERS = frozenset(
     """
     __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .eggs htmlcov site-packages
     node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .turbo .vite .parcel-cache .nyc_output .angular
-    .cache .gradle .dart_tool .stack-work .zig-cache
+    .cache .gradle .dart_tool .stack-work .zig-cache .terraform
     """.split()  # noqa: SIM905
 )
 CACHE_ENDINGS = (".pyc", ".egg-info", ".DS_Store", ".coverage", ".eslintcache", ".tsbuildinfo")
 # A folder that holds one of these was made by a tool, whatever it is called.
 CACHE_MARKS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta", "CMakeCache.txt"})
 # These could be anyone's, so they count as output only when they are ignored.
-COMPILED_ENDINGS = (".o", ".a", ".so", ".dylib", ".class", ".beam", ".rlib")
+COMPILED_ENDINGS = (".o", ".class", ".beam")
 _OUTPUT_FOLDERS = frozenset(
     {"build", "_build", ".build", "dist", "target", "coverage", "vendor", "deps", "obj", "Pods", "_site"}
 )
@@ -49,9 +49,9 @@ def is_rebuildable(path: str) -> bool:
     return any(name in CACHE_FOLDERS or name.endswith(CACHE_ENDINGS) for name in path.split("/"))
 
 
-def is_output_folder(name: str, *, beside: list[str], at_top: bool) -> bool:
+def is_output_folder(name: str, *, beside: list[str]) -> bool:
     """Say whether an ignored folder called *name* is a build's output, given the files *beside* it."""
-    return name in _OUTPUT_FOLDERS and (at_top or not _MANIFESTS.isdisjoint(beside))
+    return name in _OUTPUT_FOLDERS and not _MANIFESTS.isdisjoint(beside)
 
 
 def is_log(path: str) -> bool:

@@ -91,13 +91,14 @@ def load(folder: Path) -> OldRecord | None:
 
 
 def forget(folder: Path) -> None:
-    """Take a loop's refs out of the user's repository, and delete the script that used them from its *folder*."""
+    """Take a loop's refs out of the user's repository, and delete what 0.1.0 recorded in its *folder*."""
     record = load(folder)
     if record and record.ref:
         for ref in (record.ref, record.undone_ref):
             with suppress(GitFailed):  # the repository may be gone
                 git.in_project(record.root).run("update-ref", "-d", ref)
-    (folder / SCRIPT).unlink(missing_ok=True)
+    for name in (SCRIPT, _COPIES, _LISTING, RECORD):
+        (folder / name).unlink(missing_ok=True)
 
 
 def as_armed(store: Objects, now: Checkpoint, record: OldRecord, snapshot: Snapshot, lock: int) -> str:

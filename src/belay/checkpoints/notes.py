@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from belay.base.paths import write_private
 
+UNDONE = "undone"  # the label of the work that the last restore replaced
+
 Name = Literal[
     "kept",  # the checkpoints that pruning spares, by label
     "included",  # the files above the project folder to hold
@@ -25,3 +27,7 @@ def read(folder: Path, name: Name, default: Any) -> Any:
 
 def write(folder: Path, name: Name, value: object) -> None:
     write_private(folder / f"{name}.json", json.dumps(value))
+
+
+def keep(folder: Path, label: str, checkpoint: str) -> None:
+    write(folder, "kept", read(folder, "kept", {}) | {label: checkpoint})

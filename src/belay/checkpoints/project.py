@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 FIRST = "first"
 BEST = "best"
-UNDONE = "undone"  # the work that the last restore replaced
 STORE = "checkpoints"
 _SAVES_NOTED = 50
 
@@ -73,7 +72,7 @@ class Checkpoints:
         Returns the first checkpoint, new or not, if there is one. It is safe to call again after an interruption.
         """
         loop_folder = self.folder.parent
-        if self.kept(FIRST) and not (loop_folder / "restore.sh").exists():
+        if self.kept(FIRST) and not (loop_folder / "protected.json").exists():
             return self.kept(FIRST)
         from belay.checkpoints import migration
 
@@ -91,9 +90,11 @@ class Checkpoints:
         self.include([*record.protected, *armed.changed_since, *undone.changed_since])
         now = self.take()
         with self._writing() as lock:
+            if self.kept(FIRST):  # another process got here first
+                return
             labels = {FIRST: migration.as_armed(self._store, now, record, armed, lock)}
             if undone.files:
-                labels[UNDONE] = migration.as_undone(self._store, now, record, undone, lock)
+                labels[notes.UNDONE] = migration.as_undone(self._store, now, record, undone, lock)
             pruning.note_baseline(self._store)
             notes.write(self.folder, "kept", labels)
 
@@ -191,9 +192,6 @@ class Checkpoints:
         target = self.get(checkpoint)
         now = self.take()
         with self._writing():
-            if paths:
-                restoring.check_known(self._store, [now, target], paths)
-            notes.write(self.folder, "kept", self._labels() | {UNDONE: now.id})
             return restoring.restore(self._store, self.root, now=now, target=target, paths=paths)
 
     def write_back(self, checkpoint: str, paths: Collection[str]) -> None:
@@ -212,7 +210,7 @@ class Checkpoints:
     def keep(self, label: str, checkpoint: str) -> None:
         """Spare *checkpoint* from pruning, in place of any other with this *label*."""
         with self._writing():
-            notes.write(self.folder, "kept", self._labels() | {label: checkpoint})
+            notes.keep(self.folder, label, checkpoint)
 
     def kept(self, label: str) -> str | None:
         return self._labels().get(label)

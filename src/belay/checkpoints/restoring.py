@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from belay.checkpoints import databases
+from belay.checkpoints import databases, notes
 from belay.checkpoints.objects import Objects, lineage
 from belay.checkpoints.records import (
     Checkpoint,
@@ -34,18 +34,22 @@ def restore(
 ) -> Restored:
     """Go from *now* to *target*: for the named *paths*, or else for every file that is not ignored."""
     differences = store.differences(now, target)
+    ignored_and_named = None
     if paths is not None:
+        ignored_and_named = _ignored_among(store, [now, target], paths)
         named = {path.removesuffix("/") for path in paths}
         differences = [each for each in differences if not named.isdisjoint(lineage(each.path))]
     unknown = _unknown_to(target)
     result = Restored(now.id, [], [], [])
     steps = []
     for difference in differences:
-        reason = _reason_to_leave(difference, unknown, by_name=paths is not None)
+        reason = _reason_to_leave(difference, unknown, ignored_and_named)
         if reason is None:
             steps.append(difference)
         elif not difference.path.endswith("/"):
             result.left.append(LeftOut(difference.path, reason))
+    if steps:
+        notes.keep(store.folder, notes.UNDONE, now.id)
     _apply(store, root, steps, result)
     result.left.extend(each for each in target.left_out if _is_worth_naming(each, paths))
     return result._replace(
@@ -64,13 +68,16 @@ def write_back(store: Objects, root: Path, name: str, paths: Collection[str]) ->
         _write(root, path, Content(data, held[path].mode))
 
 
-def check_known(store: Objects, checkpoints: Sequence[Checkpoint], paths: Sequence[str]) -> None:
-    """Refuse a path that none of the *checkpoints* knows, since it is probably misspelt."""
-    known = {above for each in checkpoints for path in store.entries(each.id, paths) for above in lineage(path)}
-    passed_over = [left.path for each in checkpoints for left in each.left_out]
-    for path in paths:
-        if path.removesuffix("/") not in known and not any(contains(each, path) for each in passed_over):
+def _ignored_among(store: Objects, checkpoints: Sequence[Checkpoint], paths: Sequence[str]) -> set[str]:
+    """Return those of the *paths* that are themselves ignored. Refuse one that none of the *checkpoints* knows."""
+    entries = [entry for each in checkpoints for entry in store.entries(each.id, paths).items()]
+    known = {above for path, _ in entries for above in lineage(path)}
+    left_out = [left.path for each in checkpoints for left in each.left_out]
+    named = {path.removesuffix("/") for path in paths}
+    for path in sorted(named - known):
+        if not any(contains(each, path) for each in left_out):
             raise NotHeld(path)
+    return named.intersection(path.removesuffix("/") for path, file in entries if file.ignored)
 
 
 def _unknown_to(target: Checkpoint) -> dict[str, Reason]:
@@ -79,16 +86,20 @@ def _unknown_to(target: Checkpoint) -> dict[str, Reason]:
     return unknown | {each.path.removesuffix("/"): each.reason for each in target.left_out}
 
 
-def _reason_to_leave(difference: Difference, unknown: dict[str, Reason], *, by_name: bool) -> Reason | None:
+def _reason_to_leave(
+    difference: Difference, unknown: dict[str, Reason], ignored_and_named: set[str] | None
+) -> Reason | None:
+    """Say why a file must stay as it is. *ignored_and_named* is None when all files are being restored."""
     if difference.new is None:
         for above in lineage(difference.path):
             if above in unknown:
                 return unknown[above]
-    if by_name:
-        return None
-    if difference.path.startswith("../"):
-        return "outside"
-    return "ignored" if difference.ignored else None
+    if ignored_and_named is None:
+        if difference.path.startswith("../"):
+            return "outside"
+        return "ignored" if difference.ignored else None
+    would_replace = difference.ignored and difference.old is not None
+    return "ignored" if would_replace and ignored_and_named.isdisjoint(lineage(difference.path)) else None
 
 
 def _is_worth_naming(left_out: LeftOut, paths: Sequence[str] | None) -> bool:

@@ -162,7 +162,7 @@ class _Walk:
                 continue
             if parent.is_work and name not in ignored:
                 places.append(Place(prefix, parent.ignored, is_work=True))
-            elif kinds.is_output_folder(name, beside=folder.listing.files, at_top=not parent.prefix):
+            elif kinds.is_output_folder(name, beside=folder.listing.files):
                 self._rebuildable.append(prefix)
             elif not kinds.is_rebuildable(prefix):
                 places.append(Place(prefix, ignored=True, is_work=False))

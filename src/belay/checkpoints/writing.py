@@ -28,6 +28,8 @@ class Writer:
     Nothing refers to the new objects until `commit` ends, so a failure at any point leaves the others whole.
     """
 
+    wants_only_work = False
+
     def __init__(self, private: Git, *, base: str | None, inherit: Sequence[int]) -> None:
         self._git = private
         self._base = base

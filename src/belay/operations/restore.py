@@ -67,7 +67,7 @@ def restore(
         written=written,
         removed=removed,
         left=tuple(Left(each.path, each.why) for each in done.left),
-        is_complete=not any(paths or each.is_a_failure for each in done.left if each.reason != "repository"),
+        is_complete=not any(each.is_a_failure or (paths and each.did_not_fit) for each in done.left),
         before=going_back.short(done.before),
         undo=runnable(going_back.command(loop, done.before, paths, cwd=caller.cwd)) if written or removed else None,
         warnings=_warnings(context, loop, checkpoints.get(point.checkpoint), checkpoints.get(done.before)),
@@ -136,7 +136,7 @@ def _restore(loop: Loop, point: Point, paths: list[str] | None, cwd: str) -> rec
         if holder := checkpoints.last_holding(error.path):
             advice = f"Another checkpoint has it: {going_back.command(loop, holder, [error.path], cwd=cwd)}"
         raise BelayError(
-            f"{loop.slug} holds no {one_line(error.path)} from {point.when.removeprefix('at ')}, or from now. "
+            f"{loop.slug} has no copy of {one_line(error.path)} from {point.when.removeprefix('at ')} or from now. "
             f"Nothing was changed. {advice}"
         ) from error
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from belay.base.errors import BelayError
 from belay.base.text import one_line
-from belay.checkpoints.project import BEST, UNDONE
+from belay.checkpoints.notes import UNDONE
+from belay.checkpoints.project import BEST
 from belay.engines.embedded import saving
 from belay.model.loop import Loop
 from belay.model.replies.restores import Point
