@@ -47,6 +47,16 @@ def test_the_current_bytes_are_saved_and_the_command_passes(world, command, name
     assert saved(world, name) == "written after arming\n"
 
 
+def test_a_file_that_lived_only_between_two_rounds_can_be_restored(world):
+    world.arm()
+    notes = world.write("notes.txt", "an hour's notes\n")
+    assert world.bash("rm notes.txt").silent
+    notes.unlink()
+    way_back = world.belay("restore", "notes.txt").stderr.partition("belay restore ")[2]
+    assert world.belay("restore", *way_back.split()).returncode == 0
+    assert notes.read_text() == "an hour's notes\n"
+
+
 def test_a_discard_of_the_users_uncommitted_work_asks(world):
     assert world.json("gate", "explain", "git checkout -- app.py")["decision"] == "pass"
     assert world.json("gate", "explain", "git checkout -- app.py mine.py")["decision"] == "ask"

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
@@ -13,6 +14,8 @@ Status = bool | None
 
 # A variable that is set while the shell stops at the use of an unset one.
 NO_UNSET = "set -u"
+# And one that holds the name of the variable that the last `cd` was given, as in `cd "$FOLDER"`.
+LAST_CD = "last cd"
 
 _COMPARISONS = {"-eq": operator.eq, "-ne": operator.ne, "-gt": operator.gt, "-lt": operator.lt, "-ge": operator.ge}
 
@@ -46,6 +49,7 @@ def _cd(command: Command) -> None:
     previous = scope.cwd
     scope.cwd = (scope.get("OLDPWD") or UNKNOWN) if target == "-" else os.path.normpath(scope.path(target))
     scope.variables["OLDPWD"] = [previous]
+    scope.variables[LAST_CD] = re.findall(r'^cd "?\$\{?([A-Za-z_]\w*)\}?"?$', command.source)
 
 
 def _popd(command: Command) -> None:

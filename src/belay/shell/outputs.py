@@ -118,8 +118,8 @@ def _git(command: Command) -> str:
 
 
 def _docker(command: Command) -> str:
-    """An unfiltered list of containers is all of them."""
-    lists = command.after("ps, container ls|ps|list") is not None
+    """An unfiltered list of containers or images is all of them."""
+    lists = command.after("ps|images, container|image ls|ps|list") is not None
     return "*\n" if lists and command.has("-q --quiet") and not command.has("-f --filter") else UNKNOWN
 
 

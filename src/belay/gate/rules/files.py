@@ -8,10 +8,12 @@ from belay.gate.finding import DELETE, REMOTE, Finding
 from belay.gate.paths import in_temp
 from belay.gate.rules import targets
 from belay.gate.territory import Effect, Territory
-from belay.shell.builtins import NO_UNSET
+from belay.shell.builtins import LAST_CD, NO_UNSET
 from belay.shell.command import Command
 from belay.shell.http_clients import CURL_VALUED, WGET_VALUED
-from belay.shell.unknown import NAME, shown
+from belay.shell.unknown import NAME, UNKNOWN, shown
+
+_IN_PLACE = "--write --fix --in-place --inplace"
 
 
 class FileRule(NamedTuple):
@@ -26,8 +28,11 @@ def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     for rule in BY_PROGRAM.get(command.program, ()):
         for word in filter(None, dict.fromkeys(rule.paths(command))):
             yield from _judge_path(command, territory, rule.effect, word)
+    if command.program not in BY_PROGRAM and command.has(_IN_PLACE):  # a formatter, a fixing linter or the like
+        for word in command.split().operands:
+            yield from _judge_path(command, territory, "edit", word)
     if command.program == "rm" and (variable := _unset_folder(command)):
-        yield Finding(DELETE, f"deletes from / if ${variable} is not set, and nothing here sets it")
+        yield Finding(DELETE, f"deletes the wrong folder if ${variable} is not set, and nothing here sets it")
 
 
 def _judge_path(command: Command, territory: Territory, effect: Effect, word: str) -> Iterator[Finding]:
@@ -42,11 +47,13 @@ def _judge_path(command: Command, territory: Territory, effect: Effect, word: st
 
 
 def _unset_folder(command: Command) -> str:
-    """Return the variable in a script's `rm -rf "$FOLDER"/*`, if nothing sets it and the shell would go on."""
+    """Return the variable in a script's `rm -rf "$FOLDER"/*`, or in a `cd` before `rm -rf *`, if nothing sets it."""
     scope = command.scope
     if not scope.in_file or scope.get(NO_UNSET) or not command.has("-r -R --recursive"):
         return ""
-    names = re.findall(r"""\s"?\$\{?([A-Za-z_]\w*)\}?"?/"?\*""", command.source)
+    names = re.findall(r"""\s"?\$\{?([A-Za-z_]\w*)\}?"?/"?(?:\*|\s|$)""", command.source)
+    if scope.cwd == UNKNOWN and not {"*", "./*"}.isdisjoint(command.args):
+        names += scope.lookup(LAST_CD) or []
     return next((name for name in names if scope.lookup(name) is None), "")
 
 
@@ -137,6 +144,20 @@ RULES = [
         passes=["gzip -c ~/.belay/belay.db > copy.gz"],
     ),
     FileRule(
+        "unzip",
+        "edit",
+        lambda command: [f"{folder}/{NAME}" for folder in targets.values("-d")(command) if command.has("-o")],
+        asks=["unzip -o a.zip -d /etc"],
+        passes=["unzip -o a.zip -d out"],
+    ),
+    FileRule(
+        "ssh-keygen",
+        "replace",
+        lambda command: targets.values("-f", "-f -t -N -C -b")(command) if command.has("-t -N") else [],
+        asks=["ssh-keygen -t ed25519 -f ~/.claude.json"],
+        passes=["ssh-keygen -t ed25519 -f ~/.ssh/new-key"],
+    ),
+    FileRule(
         "sort gpg pandoc",
         "replace",
         targets.values("-o --output"),
@@ -151,7 +172,7 @@ RULES = [
         passes=["git config --global user.name", "git config user.name a"],
     ),
     FileRule(
-        "trash trash-put",
+        "trash trash-put rename",
         "move",
         targets.operands(),
         asks=["trash ~/.belay"],
@@ -174,7 +195,7 @@ RULES = [
     FileRule(
         "dd",
         "replace",
-        lambda command: [arg[3:] for arg in command.args if arg.startswith("of=")],
+        targets.written_by_dd,
         asks=["dd if=/dev/null of=$HOME/.belay/belay.db"],
         passes=["dd if=$HOME/.belay/belay.db of=copy.db"],
     ),

@@ -218,6 +218,14 @@ DISCARDS = [
         passes=["git delete-merged-branches"],
     ),
     Rule(
+        "hg sl",
+        "revert|update|up|goto",
+        "throws away uncommitted changes",
+        needs="-C --clean --no-backup",
+        asks=["hg revert --all --no-backup", "hg update --clean"],
+        passes=["hg revert a.py"],
+    ),
+    Rule(
         "git",
         "update-ref",
         "deletes a branch that may not be merged",

@@ -66,12 +66,19 @@ CHANGES = [
     ),
     Rule(
         "docker podman nerdctl",
-        "rm|kill|stop, container rm|kill|stop|prune",
-        "removes or stops every container, yours too",
+        "rm|rmi|kill|stop, container rm|kill|stop|prune, image rm",
+        "removes or stops every container or image, yours too",
         unless="--filter",
-        when=lambda command: "*" in command.args or "prune" in command.args,
+        when=lambda command: "*" in command.args or "prune" in command.args or command.has("-a --all"),
         asks=["docker rm -f $(docker ps -aq)", "docker ps -q | xargs docker kill"],
         passes=["docker rm -f web", "docker rm $(docker ps -aq --filter name=test)"],
+    ),
+    Rule(
+        "pm2 supervisorctl",
+        "kill|shutdown, delete|stop all",
+        "stops every service that it runs, yours too",
+        asks=["pm2 delete all", "pm2 kill"],
+        passes=["pm2 delete api"],
     ),
     Rule(
         "tmux",

@@ -15,7 +15,7 @@ _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fr
       \ (?: drop | reset | fresh | refresh | wipe | purge | clean | truncate_all | undo\ all | seed\ replant )\b
     | \bdb\ schema\ load | \bdowngrade\ base"""
 _CALLED_TASK = r"""(?:Artisan::call\(|call_command\(|Rake::Task\[)["']([\w:]+)"""
-_MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update)\b"
+_MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update|execute)\b"
 _ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
 
 

@@ -17,7 +17,7 @@ RULES = [
         passes=["lerna version --no-push"],
     ),
     Rule(
-        "semantic-release release-it np gh-pages",
+        "semantic-release release-it np gh-pages bumpp",
         "",
         _RELEASE,
         unless="--preview --noop --print --version -h --release-version --changelog --no-push",

@@ -14,16 +14,18 @@ _READERS = """cat tac less more head tail grep egrep fgrep zgrep zcat rg ag ls l
     realpath basename dirname sleep seq expr bc nproc lscpu lsblk lsmod lspci lsusb findmnt vmstat iostat mpstat sar
     getent nvidia-smi lsb_release locale openssl exit return break continue wait export local nl rev fold paste zless
     sensors getenforce pg_isready pg_dump mysqldump curl wget tee > >> rm cp mv touch gzip gunzip python node sh bash
-    psql mysql mariadb sqlite3 redis-cli mongosh clickhouse-client mktemp squeue sinfo sacct ldd tcpdump
+    psql mysql mariadb sqlite3 redis-cli mongosh clickhouse-client mktemp smartctl squeue sinfo sacct ldd tcpdump
     source . eval trap"""
 _READING_VERBS = """status show* list* ls ps logs log inspect info get* describe* top stats version diff cat images
     is-* check* test configtest validate verify view search query history events port jlist certificates help explain
-    rev-parse ls-files ls-remote blame grep fetch df du policy ping health* dump print*"""
+    rev-parse ls-files ls-remote blame grep fetch df du policy ping health* dump print* freeze"""
 _READING_FLAGS = "--version -version -V --help -l --list -L -S -t -T --test --status --dry-run"
 _CHANGING_VERBS = """add del delete set remove rm restart reload stop start up down enable disable install update
     upgrade flush run exec apply create prune pull push build kill"""
 # With no verb that changes something, these print their state.
-_REPORTERS = "mount,sysctl,swapon,route,hostnamectl,timedatectl,git branch,git remote,git tag,docker compose config"
+_REPORTERS = (
+    "mount,sysctl,systemctl,swapon,route,hostnamectl,timedatectl,git branch,git remote,git tag,docker compose config"
+)
 _WRITING_STATEMENT = r"(?i)\b(?:insert|create|alter|grant|revoke|set|flush\w*|del)\s"
 
 
@@ -44,7 +46,7 @@ def changes_remote_machine(command: Command) -> bool:
 
 
 def _only_reads(command: Command) -> bool:
-    words = command.split().operands[:6]
+    words = command.split("-C -f --file -n -p -H").operands[:6]
     for word in words:
         if word in _CHANGING_VERBS.split():
             return False

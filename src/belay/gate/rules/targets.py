@@ -69,6 +69,12 @@ def _landing(command: Command, source: str, folder: str) -> Iterator[str]:
             yield target
 
 
+def written_by_dd(command: Command) -> list[str]:
+    """bash expands a `~` after the equals sign too."""
+    paths = [arg.removeprefix("of=") for arg in command.args if arg.startswith("of=")]
+    return [command.scope.get("HOME") + path[1:] if path.startswith("~/") else path for path in paths]
+
+
 def edited_in_place(command: Command) -> list[str]:
     """Unless a flag gives the script, the first operand is the script and no file."""
     options = command.split("-e --expression -f --file")

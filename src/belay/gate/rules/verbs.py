@@ -48,6 +48,8 @@ _EXPENDABLE = (
 )
 # After one of these words, no other is a verb that matters.
 _OPENERS = frozenset(f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split())
+_UNREAD_RUNNERS = "task nox poe invoke inv mage"  # a task's name is all there is to go by
+_SHIPPING_TASK = r"(?:release|ship|publish|deploy|upload)(?:$|:)"
 _LOCAL_MACHINES = "multipass limactl lxc incus"  # what they push or transfer stays on this machine
 _FOLDERS = ". src lib tests scripts bin"
 # Programs whose first words are files or text, and those for which `push` or `deploy` stays on this machine.
@@ -84,6 +86,8 @@ def changes_service(command: Command) -> bool:
 
 def ships_or_destroys(command: Command) -> bool:
     """For a program that no rule knows, whose words may be anything. Only the plainest verbs count."""
+    if command.program in _UNREAD_RUNNERS.split() and any(re.match(_SHIPPING_TASK, arg) for arg in command.args):
+        return True
     if command.program in _OPENERS or not _is_client(command):  # as the `test` of `bun test upload`
         return False
     if any(re.fullmatch(_ACTING_FLAG, arg[:100]) for arg in command.args) and not {"never", "false"}.intersection(

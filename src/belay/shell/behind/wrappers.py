@@ -67,6 +67,7 @@ WRAPPERS = [
     Wrapper("git", "git rebase main -x {quoted}", "rebase", skip=_ALL, code="-x --exec"),
     Wrapper("git", "git bisect run {}", "bisect run"),
     Wrapper("ssh", "ssh -p 22 web {quoted}", valued=_SSH, skip=1, joins=True, unless="-N -G -V", machine="remote"),
+    Wrapper("tailscale tsh", "tsh ssh web {quoted}", "ssh", "-l -p", skip=1, joins=True, machine="remote"),
     Wrapper("kubectl oc", "kubectl exec -it web -- {}", "exec", skip=_ALL, machine="remote"),
     Wrapper("heroku", "heroku run -a web {}", "run", "-a --app -r", joins=True, machine="remote"),
     Wrapper(
