@@ -14,6 +14,7 @@ from belay.checks.tallies.printed import read_output
 from belay.checks.transcript import Transcript
 from belay.checks.verdict import expects_success, reads_output
 from belay.model.check import Check
+from belay.model.numbers import has_a_number
 from belay.model.tally import Tally, combined
 
 _PIPE_TO_A_READER = r"(?<!\|)\|&?\s*(?:[ef]?grep|rg|wc|awk|jq|diff|cmp)\b"
@@ -120,4 +121,4 @@ class _Streams:
 
 def _last_with_a_number(output: str) -> str | None:
     lines = reversed(clean(output[-_ENDING_BYTES:]).splitlines())
-    return next((line.strip() for line in lines if re.search("[0-9]", line)), None)
+    return next((line.strip() for line in lines if has_a_number(line)), None)

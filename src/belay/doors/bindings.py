@@ -27,6 +27,7 @@ class Binding(NamedTuple):
 
 BINDINGS = {
     "create": Binding("arm.arm", "arming.armed"),
+    "amend": Binding("amend.amend", "amendments.amended"),
     "status": Binding("status.status", "status.status"),
     "assess": Binding("assess.assess", "changes.assessed", succeeded=lambda answer: answer.reply.passing),
     "list": Binding("listing.list_loops", "lists.loops"),

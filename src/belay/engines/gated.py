@@ -33,7 +33,15 @@ def vouch(context: Context, loop: Loop, *, is_new: bool) -> Loop:
         if accepting != check and not is_user and check.author == "project" and _has_uncommitted_settings(loop):
             accepting = check
         checks.append(accepting)
-    return loop._replace(spec=loop.spec._replace(checks=tuple(checks)))
+    metric = loop.spec.metric
+    if metric and is_user:
+        metric = metric._replace(check=as_chosen(metric.check, loop, context.config))
+    return loop._replace(spec=loop.spec._replace(checks=tuple(checks), metric=metric))
+
+
+def as_chosen(check: Check, loop: Loop, config: Config) -> Check:
+    """Return a check that has just been written, with what it does accepted if the user wrote it."""
+    return with_acceptance(check, loop, config) if check.author == "user" else check
 
 
 def with_acceptance(check: Check, loop: Loop, config: Config) -> Check:

@@ -56,6 +56,16 @@ _TABLE = (
         reserved=Reservation("replaces the loop and its checks"),
     ),
     Command(
+        "amend",
+        "loop amend",
+        "belay-amend",
+        "belay_loop_amend",
+        "Add or drop a check, or change a loop's bounds.",
+        "Add a check to this session's loop. One that fails now, and passes once the work is done, is proof of it.",
+        flags.AMENDING,
+        operand=_LOOP,
+    ),
+    Command(
         "status",
         "status",
         "belay-status",

@@ -20,6 +20,8 @@ def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) 
     """Return what becomes of this stop. The first row that applies decides; a pass comes before every bound."""
     if verdict := free_pass(loop, moment):
         return verdict
+    if _asks_in_vain(loop, moment):
+        return Verdict("task-stuck", "pause", "question")
     if evidence.closure:
         return Verdict(evidence.closure)
     obstacle = (
@@ -39,6 +41,8 @@ def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) 
 
 def free_pass(loop: Loop, moment: Moment) -> Verdict | None:
     """Return the verdict for a stop that needs no evidence, so that no check runs and no hold is spent."""
+    if _asks_in_vain(loop, moment):
+        return None
     if loop.state == "paused":
         return Verdict("loop-paused")
     if not STATES[loop.state].holds:
@@ -48,6 +52,11 @@ def free_pass(loop: Loop, moment: Moment) -> Verdict | None:
     if moment.subagent_running:
         return Verdict("subagent-running")
     return None
+
+
+def _asks_in_vain(loop: Loop, moment: Moment) -> bool:
+    """With nobody there to answer, a plan sets the task aside and goes on."""
+    return loop.allows("move-on", "belay") and loop.progress.step is not None and not moment.attended
 
 
 def out_of_time_or_money(loop: Loop, *, now: float) -> Verdict | None:
@@ -103,13 +112,13 @@ def _metric_finished(loop: Loop, evidence: Evidence, obstacle: Verdict | None) -
     metric, scores = loop.spec.metric, loop.progress.scores
     if not (metric and scores):
         return None
-    reached = metric.is_reached_by(scores.best)
+    reached = metric.is_reached_by(scores.best) and bool(scores.best_tree)
     is_flat = metric.target is None and loop.counts.flat_rounds >= FLAT_ROUNDS
     at_a_bound = obstacle is not None and obstacle.event == "exhaust"
     if not (reached or is_flat or at_a_bound or _stalled(evidence)):
         return None
     on_best_tree = evidence.passing and evidence.score is not None and evidence.score.is_best
-    if not (on_best_tree or loop.counts.asked_for_best):
+    if scores.best_tree and not (on_best_tree or loop.counts.asked_for_best):
         return Verdict("restore-best")
     improved = metric.beats(scores.best, scores.first) or loop.options.allow_passing
     if on_best_tree and improved and (reached or metric.target is None):

@@ -7,6 +7,7 @@ from belay.model.doubt import Findings
 from belay.model.goal import Goal
 from belay.model.loop import Loop
 from belay.model.progress import Step
+from belay.model.records import Happening
 from belay.model.result import Result
 from belay.model.verdict import Closure, Unclear, Verdict
 
@@ -62,9 +63,9 @@ class Handover(NamedTuple):
 
     ended: Step
     loop: Loop  # at its next task, or as it ends
-    steps: tuple[Step, ...]
     results: tuple[Result, ...] = ()  # at the next task's start
-    reverted: tuple[str, ...] = ()
+    rolled: Happening | None = None  # the rollback, if it was set aside
+    unconverged: Step | None = None  # at the plan's end, the first task that did not converge
 
 
 class Ruling(NamedTuple):
@@ -75,3 +76,4 @@ class Ruling(NamedTuple):
     evidence: Evidence
     moment: Moment
     handover: Handover | None = None
+    put_back: Happening | None = None  # belay restored a metric's best tree before it judged

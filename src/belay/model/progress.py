@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 
 from belay.model.check import Check
 from belay.model.doubt import Findings
+from belay.model.result import Result
 from belay.model.review import Review
-from belay.model.states import State
+from belay.model.states import Cause, State
 from belay.model.task import Commit, Task
 
 TaskStatus = Literal["pending"] | State
@@ -19,6 +20,11 @@ class Step(NamedTuple):
     status: TaskStatus = "pending"
     attempts: tuple[str, ...] = ()  # how each earlier attempt ended
     set_aside: int | None = None  # the round whose checkpoint has the work that was rolled back
+    set_aside_files: tuple[str, ...] = ()
+    cause: Cause = ""
+    question: str = ""
+    start: str = ""  # the checkpoint that it was judged against
+    baseline: tuple[Result, ...] | None = None  # kept only while its work is in doubt
     findings: Findings = Findings()
     closing_words: str = ""
     holds: int = 0
@@ -35,8 +41,8 @@ class Scores(NamedTuple):
 
     first: float
     best: float
-    best_round: int
-    best_tree: str
+    best_round: int = 0
+    best_tree: str = ""  # empty until a round's checks pass
     first_line: str = ""  # the line that the first value was read from
 
 
@@ -61,6 +67,8 @@ class Progress(NamedTuple):
     step: Step | None = None  # the plan's current task
     task_checks: tuple[Check, ...] = ()  # its checks, and those of the tasks that are done
     tasks_converged: int = 0
+    last_done: tuple[str, ...] = ()  # the titles of the last few
+    commit: Commit | None = None  # of a loop that is no plan
 
     scores: Scores | None = None
     review: Review | None = None

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from belay.model.result import Result
 from belay.model.states import Cause, Event, Role, State
 
-Occasion = Literal["arm", "task", "stop", "assess", "amend"]
+Occasion = Literal["arm", "task", "stop", "assess", "set-aside"]
 Policy = Literal["loop", "gate", "approval", "caps"]
 
 
@@ -33,6 +33,7 @@ class Happening(NamedTuple):
     note: str = ""
     paths: tuple[str, ...] = ()
     way_back: str = ""  # the command that undoes it
+    round: int | None = None  # the round that has the files as they were before it
 
 
 class Request(NamedTuple):

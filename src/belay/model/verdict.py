@@ -21,8 +21,8 @@ Closure = Literal[
 # Why evidence that belay did not gather itself is no ground for an ordinary hold.
 Unclear = Literal["stale-block", "unmet-unknown", "stale-spent", "unmet-unknown-spent", "nothing-unmet"]
 
-Hold = Literal["block", "weakened", "review-due", "review-rejected", "restore-best"]
-Nudge = Literal["stale-block", "unmet-unknown", "next-task"]  # sends the agent back, and spends no hold
+Hold = Literal["block", "weakened", "review-due", "review-rejected"]
+Nudge = Literal["stale-block", "unmet-unknown", "next-task", "restore-best"]  # sends the agent back, and spends no hold
 Release = Literal[
     "loop-paused",
     "plan-mode",

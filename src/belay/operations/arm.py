@@ -20,6 +20,7 @@ from belay.operations import cost, drafts, lookup
 from belay.operations.blueprint import blueprint
 from belay.operations.status import status_of
 from belay.store import log, loops, proposals, sessions
+from belay.store import steps as stored_steps
 
 STILL_PROMPTS = (
     "Claude Code's own permission mode can still prompt, and the loop would wait there. "
@@ -42,7 +43,7 @@ def arm(context: Context, **arguments: Any) -> Armed:
     _record(context, loop)
     status = status_of(context._replace(caller=Caller(context.caller.actor, session_id, loop.cwd)), loop)
     warnings += [*_surprises(context.caller, request, loop), *status.warnings]
-    return Armed(loop, status, tuple(steps), tuple(warnings))
+    return Armed(loop, status, tuple(steps), tuple(warnings), tuple(stored_steps.of_loop(context.store, loop.id)))
 
 
 @contextmanager
@@ -112,7 +113,7 @@ def _record(context: Context, loop: Loop) -> None:
 
 
 def _surprises(caller: Caller, request: ArmRequest, loop: Loop) -> Iterator[str]:
-    if request.goal and (request.commands or request.criteria):
+    if request.goal and (request.commands or request.criteria or request.plan or request.minimize or request.maximize):
         yield f"{loop.slug} keeps its own checks. To change them, use /belay-amend or arm a new loop."
     if loop.checks and caller.project_dir not in ("", loop.cwd) and not request.cwd:
         yield f"The checks run in {loop.cwd}, which is not where this session started. --cwd chooses another folder."

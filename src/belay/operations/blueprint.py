@@ -11,10 +11,12 @@ from belay.base.text import one_line
 from belay.checks.schema import command_criterion, parse_checks
 from belay.engines.context import Context
 from belay.engines.registry import engine_for, engine_of
+from belay.model.caller import Caller
 from belay.model.check import Author, Check
 from belay.model.loop import Loop, Place
 from belay.model.request import ArmRequest, with_settings
 from belay.model.spec import Spec
+from belay.operations.kinds_of_work import plan_or_metric
 from belay.project import settings
 from belay.project.root import project_root
 
@@ -37,8 +39,8 @@ def blueprint(context: Context, request: ArmRequest, session_id: str | None, ear
     else:
         cwd = _folder(os.path.join(caller.cwd, os.path.expanduser(request.cwd or "")))
     project = settings.load(cwd)
-    loop = earlier or Loop("", "", engine_for(request, context.config), _spec(request, caller.actor, project))
-    if project and not (earlier or request.commands or request.criteria):
+    loop = earlier or Loop("", "", engine_for(request, context.config), _spec(request, caller, project))
+    if project and project.criteria and not (earlier or request.commands or request.criteria):
         cwd = project.path.parent
     spec = with_settings(loop.spec, request.settings)._replace(
         checks=tuple(_with_timeout(check, request.timeout_s) for check in loop.spec.checks),
@@ -47,6 +49,8 @@ def blueprint(context: Context, request: ArmRequest, session_id: str | None, ear
     if project and not earlier:
         known_failures = tuple(dict.fromkeys([*project.known_failures, *spec.options.known_failures]))
         spec = spec._replace(options=spec.options._replace(known_failures=known_failures))
+    if spec.metric:
+        spec = spec._replace(metric=spec.metric._replace(check=_with_timeout(spec.metric.check, request.timeout_s)))
     place = Place(
         session_id=session_id,
         cwd=str(cwd),
@@ -67,13 +71,14 @@ def _folder(name: str) -> Path:
     return folder
 
 
-def _spec(request: ArmRequest, author: Author, project: settings.Project | None) -> Spec:
-    if not request.objective.strip():
+def _spec(request: ArmRequest, caller: Caller, project: settings.Project | None) -> Spec:
+    spec = plan_or_metric(request, caller)
+    if not (request.objective.strip() or spec.objective):
         raise UsageError('a loop needs an objective, as in /belay-loop fix the cart --check "pytest -q".')
-    checks = _checks(request, author, project)
-    if not checks:
+    checks = _checks(request, caller.actor, project)
+    if not (checks or spec.plan or spec.metric):
         raise NoChecks
-    return Spec(request.objective, checks=checks)
+    return spec._replace(objective=request.objective if request.objective.strip() else spec.objective, checks=checks)
 
 
 def _checks(request: ArmRequest, author: Author, project: settings.Project | None) -> tuple[Check, ...]:

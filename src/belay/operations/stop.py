@@ -31,7 +31,12 @@ def at_stop(context: Context, loop: Loop, event: StopEvent) -> Ruling:
     stop = Stop(event.session_id, event.attempt, lambda loop: _moment(context, loop), event.closing_words)
     if earlier := retries.earlier_ruling(context.store, stop):
         return earlier
-    moment = Moment(time.time(), plan_mode=event.plan_mode, subagent_running=event.subagent_running)
+    moment = Moment(
+        time.time(),
+        attended=context.caller.attends(loop),
+        plan_mode=event.plan_mode,
+        subagent_running=event.subagent_running,
+    )
     if verdict := free_pass(loop, moment):
         return Ruling(verdict, loop, Evidence(), moment)
     return engine_of(loop).stop(context, loop, stop)

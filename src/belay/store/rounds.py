@@ -11,10 +11,11 @@ KEPT = 200
 
 
 def add(store: Store, loop_id: str, round_: Round) -> Round:
-    """Store *round_* under the next number. Arming's round is kept for good; the others make way for newer ones."""
+    """Store *round_* under the next number. Old ones make way, but for arming's and those with work set aside."""
     numbered = round_._replace(number=next_number(store, loop_id))
     save(store, loop_id, numbered)
-    store.execute("DELETE FROM rounds WHERE loop_id = ? AND number BETWEEN 1 AND ?", (loop_id, numbered.number - KEPT))
+    old = "loop_id = ? AND number BETWEEN 1 AND ? AND occasion != 'set-aside'"
+    store.execute(f"DELETE FROM rounds WHERE {old}", (loop_id, numbered.number - KEPT))
     return numbered
 
 

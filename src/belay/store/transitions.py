@@ -7,7 +7,7 @@ from belay.base.text import one_line
 from belay.model.loop import Loop
 from belay.model.records import Happening
 from belay.model.states import ENDINGS, Cause, Event, Role
-from belay.store import journal, loops, sessions
+from belay.store import journal, loops, sessions, steps
 from belay.store.connection import Store
 
 
@@ -30,6 +30,8 @@ def apply(
         raise BelayError(_refusal(loop, event, role))
     with store.transaction():
         loops.overwrite(store, changed)
+        if step := changed.progress.step:
+            steps.save(store, loop.id, step._replace(status="active" if changed.is_live else changed.state))
         journal.add(store, loop.id, Happening(changed.changed_at, event, role, changed.state, cause, note))
         if event == "disarm" or (changed.is_live and not loop.is_live):
             _lift_gate(store, loop.id)

@@ -3,7 +3,7 @@
 from belay.base.text import one_line
 from belay.model import flags
 from belay.model.replies.changes import Armed
-from belay.views import doubts
+from belay.views import doubts, work
 from belay.views.parts import bounds, check_lines, columns, warning_lines
 from belay.views.tests import judged_by_exit_code
 
@@ -15,7 +15,9 @@ def armed(reply: Armed) -> str:
     headline = f"belay: armed {one_line(loop.slug, 64)}{scope} ({bounds(loop, now=loop.counts.clock_from)})"
     results = ruling.evidence.results if ruling else None
     checks = [*check_lines(results or (), loop.checks), *judged_by_exit_code(results or (), loop.checks)]
-    return "\n".join([headline, *checks, *doubts.protected(loop), *warning_lines(reply.warnings)])
+    return "\n".join(
+        [headline, *checks, *work.as_armed(loop, reply.plan), *doubts.protected(loop), *warning_lines(reply.warnings)]
+    )
 
 
 def usage() -> str:

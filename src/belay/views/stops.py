@@ -5,7 +5,7 @@ from collections.abc import Callable
 from belay.base.config import Config
 from belay.model.evidence import Ruling
 from belay.model.verdict import Kind
-from belay.views import doubts, holds, notices
+from belay.views import briefs, doubts, holds, metrics, notices, plans
 
 _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "block": notices.held,
@@ -20,6 +20,11 @@ _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "loop-paused": notices.paused,
     "iterations-exhausted": notices.out_of_iterations,
     "goals-unreadable": notices.goals_unreadable,
+    "next-task": plans.next_task,
+    "task-stuck": plans.stuck,
+    "plan-ended": plans.ended,
+    "branch-changed": plans.branch_changed,
+    "restore-best": metrics.asked_for_best,
     "stale-block": notices.asked_to_assess,
     "unmet-unknown": notices.asked_to_assess,
     "stale-spent": notices.never_assessed,
@@ -29,14 +34,20 @@ _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
 
 def for_user(ruling: Ruling) -> str:
     """A loop that had ended before this stop has nothing new to say."""
-    words = _FOR_USER.get(ruling.verdict.kind)
+    words = metrics.words_for(ruling) or _FOR_USER.get(ruling.verdict.kind)
     is_news = ruling.loop.is_live or ruling.verdict.event is not None
-    return words(ruling) if words and is_news else ""
+    return "\n".join([*plans.side_effects(ruling), words(ruling)]) if words and is_news else ""
 
 
 def for_agent(ruling: Ruling, config: Config) -> str:
     """Return the hold, or nothing if the agent may stop."""
     match ruling.verdict.kind:
+        case "block" if ruling.loop.spec.metric:
+            return metrics.hold(ruling, config)
+        case "restore-best":
+            return metrics.restore_best(ruling)
+        case "next-task":
+            return briefs.next_task(ruling)
         case "block":
             return holds.failing(ruling, config)
         case "weakened":

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from belay.engines.context import Context
-from belay.engines.embedded import measuring, saving, verdict
+from belay.engines.embedded import measuring, saving, scoring, verdict
 from belay.engines.embedded.measuring import Measurement
 from belay.model.evidence import Evidence
 from belay.model.loop import Loop
@@ -25,22 +25,31 @@ def gather(context: Context, loop: Loop, *, quick: bool) -> Gathered:
     previous = rounds.last(store, loop.id, besides="assess")
     with verdict.own_files(context, loop):
         measured = measuring.measure(context, loop, quick=quick)
+        streak = _streak(loop, previous, measured, session_id)
+        score = None
+        if loop.spec.metric and measured.passing:
+            measured, score = scoring.score(context, loop, measured)
         checkpoint = saving.take(loop)
+    step = loop.progress.step
+    round_ = Round(time.time(), "stop", measured.results, session_id, checkpoint, step.number if step else None)
     evidence = Evidence(
         results=measured.results,
         baseline=rounds.baseline(store, loop.id),
         tree=measured.tree_before,
-        streak=_streak(loop, previous, measured, session_id),
+        streak=streak,
         regressed=frozenset(result.id for result in previous.results if result.passed) if previous else frozenset(),
+        score=score,
     )
-    step = loop.progress.step
-    round_ = Round(time.time(), "stop", measured.results, session_id, checkpoint, step.number if step else None)
     progress = loop.progress._replace(tree=measured.tree_after)
-    if measured.passing:
+    if measured.passing and (score is None or score.is_best):  # a round that cannot be kept need not be honest
         findings = verdict.examine(context, loop, measured.results, evidence.baseline, checkpoint=checkpoint)
         evidence = evidence._replace(findings=findings)
-        progress = progress._replace(findings=evidence.findings)
-    loop = loop._replace(progress=progress, counts=loop.counts._replace(streak=evidence.streak))
+        progress = progress._replace(findings=findings)
+    loop = loop._replace(progress=progress, counts=loop.counts._replace(streak=streak))
+    if loop.spec.metric:
+        round_ = round_._replace(value=score.value if score else None)
+        gained = score is not None and score.gained and not evidence.findings.doubts
+        loop = scoring.after_round(context, loop, round_, gained=gained)
     return Gathered(loop, evidence, round_)
 
 

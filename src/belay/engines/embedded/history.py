@@ -1,6 +1,7 @@
 """What the stored rounds say of a loop. Nothing is run."""
 
 import time
+from collections.abc import Sequence
 from functools import partial
 
 from belay.engines.context import Context
@@ -9,6 +10,7 @@ from belay.model.doubt import Doubt, Findings
 from belay.model.evidence import Evidence, Score
 from belay.model.loop import Loop
 from belay.model.replies.lists import LoopRow
+from belay.model.result import Result
 from belay.model.states import EVERY, LIVE
 from belay.store import loops, requests, rounds
 from belay.store.connection import Store
@@ -25,15 +27,23 @@ def last_evidence(store: Store, loop: Loop) -> Evidence:
     if loop.owes_proof and last.occasion != "stop":
         findings = _UNPROVEN
     scores = loop.progress.scores
+    baseline = rounds.baseline(store, loop.id)
     return Evidence(
-        results=last.results,
-        baseline=rounds.baseline(store, loop.id),
+        results=_of_present_checks(loop, (*baseline, *last.results)),
+        baseline=baseline,
         assessed_at=last.at,
         tree=loop.progress.tree,
         streak=loop.counts.streak + 1,
         findings=findings,
         score=Score(last.value, is_best=last.value == scores.best) if scores and last.value is not None else None,
     )
+
+
+def _of_present_checks(loop: Loop, results: Sequence[Result]) -> tuple[Result, ...]:
+    """Return the newest result of each check that the loop has now, since an amendment may follow a round."""
+    newest = {result.id: result for result in results}
+    checks = (*loop.checks, loop.spec.metric.check) if loop.spec.metric else loop.checks
+    return tuple(newest[check.id] for check in checks if check.id in newest)
 
 
 def listing(context: Context, *, limit: int) -> Listing:

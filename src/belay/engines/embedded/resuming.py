@@ -3,6 +3,7 @@
 from belay.base.errors import BelayError
 from belay.engines import seats
 from belay.engines.context import Context
+from belay.engines.embedded import tasks
 from belay.model.loop import Loop
 from belay.model.states import Role
 from belay.store import loops, sessions, transitions
@@ -11,6 +12,8 @@ from belay.store import loops, sessions, transitions
 def resume(context: Context, loop: Loop, role: Role) -> Loop:
     """The user's resume also refills the bounds, and brings the loop into their session."""
     store = context.store
+    if loop.spec.plan and loop.allows("resume", role):
+        tasks.take_up(context, loop)
     with store.transaction():
         loop = loops.get(store, loop.id) or loop
         if role != "user" or not loop.unfinished:

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from belay.model.doubt import Doubt
 from belay.model.loop import Loop
+from belay.model.progress import Step
 from belay.model.replies.status import Status
 from belay.model.result import Result
 
@@ -22,6 +23,7 @@ class Armed(NamedTuple):
     status: Status
     steps: tuple[ArmingStep, ...]
     warnings: tuple[str, ...]
+    plan: tuple[Step, ...] = ()
 
 
 class Paused(NamedTuple):

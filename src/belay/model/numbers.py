@@ -1,0 +1,31 @@
+"""Read a metric's value from a line of output, and write one for people."""
+
+import math
+import re
+
+# Digits that are part of a name, as in p95 or v1.2.3, are no number. A sign counts unless it joins two words.
+_NUMBER = re.compile(
+    r"""
+    (?<![\w.]) [-+]?
+    (?: (?: \d{1,3}(?:,\d{3})+(?!\d) | \d+(?:_\d+)* ) (?:\.\d+)? (?:e[-+]?\d+)?
+      | \.\d+ (?:e[-+]?\d+)?
+      | (?:nan|inf|infinity)\b
+    )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def has_a_number(line: str) -> bool:
+    return _NUMBER.search(line) is not None
+
+
+def last_number(line: str) -> float | None:
+    """Return the last number in *line*. NaN and infinity are no reading, and hide the numbers before them."""
+    numbers = _NUMBER.findall(line.replace("\N{MINUS SIGN}", "-"))
+    value = float(numbers[-1].replace(",", "")) if numbers else math.nan
+    return value if math.isfinite(value) else None
+
+
+def spelt(value: float) -> str:
+    return f"{value:.10g}"

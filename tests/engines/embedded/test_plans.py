@@ -1,0 +1,210 @@
+"""Working through a plan."""
+
+import time
+
+import pytest
+
+
+def arm(world, names, *flags):
+    """Each task is done once the file of its name exists."""
+    world.write("TODO.md", "".join(f"- [ ] make {name}\n  check: `test -e {name}`\n" for name in names))
+    return world.type(f"/belay-loop --plan TODO.md --max-holds 1 {' '.join(flags)}")
+
+
+def finish(world, name, **options):
+    world.write(name, name)
+    return world.stop(**options)
+
+
+def get_stuck(world):
+    assert world.stop().context
+    return world.stop()
+
+
+def statuses(world):
+    return [task["status"] for task in world.json("report")["tasks"]]
+
+
+def test_each_task_starts_with_a_brief_and_the_plan_converges_when_all_have(world):
+    armed = arm(world, "abc")
+    assert "3 tasks" in armed.told
+    assert "Task 1 of 3: make a" in armed.context
+    assert world.status()["loop"]["max_time_s"] == 12 * 3600
+    brief = finish(world, "a").context
+    assert "Done before this: make a" in brief
+    assert "Task 2 of 3: make b" in brief
+    assert statuses(world) == ["converged", "active", "pending"]
+    assert (
+        "Task 2 of 3: make b"
+        in world.hook("session-start", source="compact")["hookSpecificOutput"]["additionalContext"]
+    )
+    finish(world, "b")
+    assert "3 of 3 done" in finish(world, "c").told
+    assert world.state() == "converged"
+
+
+def test_holds_are_counted_for_each_task_and_finished_tasks_guard_the_later_ones(world):
+    arm(world, "ab")
+    assert "hold 1 of 1" in world.stop().context
+    finish(world, "a")
+    (world.project / "a").unlink()
+    hold = finish(world, "b").context
+    assert "hold 1 of 1" in hold
+    assert "`test -e a` exited 1" in hold
+
+
+def test_a_ticked_box_proves_nothing(world):
+    arm(world, "ab")
+    world.write("TODO.md", "- [x] make a\n- [x] make b\n")
+    assert "test -e a" in world.stop().context
+
+
+def test_a_check_that_tasks_share_runs_once_a_round(world):
+    count = "echo >> ../runs"
+    world.write("TODO.md", "".join(f"- make {name}\n  check: {count}\n  check: test -e {name}\n" for name in "ab"))
+    world.type(f'/belay-loop --plan TODO.md --check "{count}"')
+    finish(world, "a")
+    world.write(world.root / "runs", "")
+    world.stop()
+    assert (world.root / "runs").read_text() == "\n"
+
+
+def test_with_someone_there_a_stuck_task_pauses_the_plan(world):
+    arm(world, "ab")
+    world.write("attempt", "")
+    assert "paused: task 1" in get_stuck(world).told
+    assert (world.state(), (world.project / "attempt").exists()) == ("paused", True)
+    brief = world.type("/belay-resume try touch").context
+    assert "An earlier attempt: exhausted after 1 hold" in brief
+    assert "Task 2 of 2" in finish(world, "a").context
+
+
+def test_with_nobody_there_it_is_set_aside_and_a_resume_offers_the_work_back(world):
+    arm(world, "abc", "--unattended")
+    finish(world, "a")
+    world.write("attempt", "half of b")
+    moved_on = get_stuck(world)
+    assert "Rolled back: attempt" in moved_on.told
+    assert "Task 3 of 3" in moved_on.context
+    assert not (world.project / "attempt").exists()
+    assert "2 of 3 done" in finish(world, "c").told
+    assert (world.state(), statuses(world)) == ("exhausted", ["converged", "exhausted", "converged"])
+
+    brief = world.type("/belay-resume")
+    assert "Task 2 of 3" in brief.context
+    offer = brief.context.partition("If it helps, `belay ")[2].partition("`")[0]
+    assert world.belay(*offer.split()).returncode == 0
+    assert (world.project / "attempt").read_text() == "half of b"
+    assert (world.project / "c").exists()
+    assert "3 of 3 done" in finish(world, "b").told
+
+
+def test_three_in_a_row_end_the_plan(world):
+    arm(world, "abcd", "--unattended")
+    get_stuck(world), get_stuck(world)
+    assert "0 of 4 done" in get_stuck(world).told
+    assert statuses(world) == ["exhausted", "exhausted", "exhausted", "pending"]
+
+
+def test_a_question_that_nobody_can_answer_is_kept_for_the_end(world, server):
+    arm(world, "ab", "--unattended")
+    server.call("belay_loop_pause", question="Tabs or spaces?")
+    assert "Task 2 of 2" in world.stop().context
+    assert "Claude asks: Tabs or spaces?" in finish(world, "b").told
+    assert (world.state(), statuses(world)) == ("paused", ["paused", "converged"])
+
+
+def test_nothing_is_rolled_back_on_another_branch(world):
+    world.git("init", "-b", "main")
+    world.git("commit", "--allow-empty", "-m", "start")
+    arm(world, "ab", "--unattended")
+    world.git("switch", "-c", "other")
+    world.write("attempt", "")
+    assert "the branch has changed" in get_stuck(world).told
+    assert (world.state(), (world.project / "attempt").exists()) == ("paused", True)
+
+
+def test_a_task_without_proof_keeps_its_work_and_the_plan_goes_on(world):
+    world.write("TODO.md", "- tidy up\n- make b\n  check: test -e b\n")
+    world.type("/belay-loop --plan TODO.md")
+    world.write("tidied", "")
+    assert "needs review" in get_stuck(world).told
+    assert "1 of 2 done" in finish(world, "b").told
+    assert (world.state(), (world.project / "tidied").exists()) == ("needs-review", True)
+    assert "converged" in world.type("/belay-approve work-through-todo-md").told
+    assert statuses(world) == ["converged", "converged"]
+
+
+def test_a_plan_with_unfinished_tasks_cannot_be_approved(world):
+    world.write("TODO.md", "- tidy up\n- make b\n  check: test -e b\n")
+    world.type("/belay-loop --plan TODO.md --unattended --max-holds 1")
+    get_stuck(world), get_stuck(world)
+    assert "/belay-resume" in world.type("/belay-approve work-through-todo-md").told
+    assert world.state() == "needs-review"
+
+
+def test_a_check_that_claude_adds_is_its_tasks_proof(world, server):
+    world.write("TODO.md", "- make a\n- make b\n")
+    world.type("/belay-loop --plan TODO.md")
+    server.call("belay_loop_amend", check="test -e a")
+    assert "you owe proof" in finish(world, "a").context
+    assert statuses(world) == ["converged", "active"]
+
+
+def test_time_bounds_the_whole_plan(world):
+    arm(world, "ab", "--unattended")
+    world.alter_loops("counts.clock_from", time.time() - 13 * 3600)
+    assert not finish(world, "a").context
+    assert (world.state(), statuses(world)) == ("exhausted", ["converged", "exhausted"])
+    assert "Task 2 of 2" in world.type("/belay-resume").context
+
+
+def test_each_finished_task_is_one_commit_without_the_users_work(world):
+    world.git("init")
+    world.git("commit", "--allow-empty", "-m", "start")
+    world.write("mine", "")
+    world.git("add", "mine")
+    arm(world, "ab", "--commit")
+    assert "committed as" in finish(world, "a").told
+    finish(world, "b")
+    assert world.git("log", "--format=%s", "--name-only").split("\n") == [
+        "make b",
+        "",
+        "b",
+        "make a",
+        "",
+        "a",
+        "start",
+        "",
+    ]
+
+
+def test_a_loop_of_one_task_is_committed_too(world):
+    assert "needs a git repository" in world.type("/belay-loop make a --check 'test -e a' --commit").told
+    world.git("init")
+    world.type("/belay-loop make a --check 'test -e a' --commit")
+    assert "committed as" in finish(world, "a").told
+    assert world.git("log", "--format=%s") == "make a\n"
+
+
+@pytest.mark.parametrize(
+    ("plan", "flags", "cause"),
+    [
+        ("- a\n- b\n  check: git push\n", "", "the gate stops"),
+        ("- a\n", "--allow-passing", "line 1 has no check"),
+        ("- a\n", "--minimize 'echo 1'", "cannot share a loop"),
+    ],
+)
+def test_an_unsound_plan_is_refused(world, plan, flags, cause):
+    world.write("TODO.md", plan)
+    assert cause in world.type(f"/belay-loop --plan TODO.md {flags}").told
+    assert world.status()["goal"] is None
+
+
+def test_a_brief_is_at_most_2_kb_and_keeps_its_rules(world):
+    world.write("TODO.md", "".join(f"- {'é' * 300}\n  {'detail ' * 300}\n  check: test -e {name}\n" for name in "ab"))
+    world.type(f"/belay-loop {'objective ' * 99} --plan TODO.md --constraint '{'rule ' * 200}'")
+    brief = finish(world, "a").context
+    assert len(brief.encode()) <= 2048
+    assert "belay_loop_pause" in brief
+    assert "test -e b" in brief
