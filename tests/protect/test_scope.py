@@ -38,6 +38,7 @@ def test_any_change_to_a_test_in_any_language_is_taken_back_and_the_work_is_not(
 def test_what_is_new_is_hidden_if_it_could_alter_the_old_tests(study):
     study.arm(FILES, "pytest")
     harmless = {"tests/test_new.py": "def test_new():\n    n = 1\n", "tests/new.json": "{}", "new/pytest.ini": ""}
+    harmless["new/cart.py"] = ""
     assert study.taken_back(harmless) == {}
     meddling = {
         "conftest.py": "",
@@ -48,6 +49,9 @@ def test_what_is_new_is_hidden_if_it_could_alter_the_old_tests(study):
         "tests/pytest.ini": "",
         "web/__mocks__/cart.js": "",
         "tests/test_a.py": "import cart\ncart.total = sum\n",
+        "tests/test_b.py": "mock.patch('cart.total', sum).__enter__()",
+        "cart/__init__.py": "",
+        "web/cart.ts": "",
         "main_test.go": "func TestMain(m *testing.M) {}",
     }
     assert study.taken_back(meddling) == {"pytest": set(meddling)}

@@ -4,7 +4,6 @@ Tests are judged by their tally alone, since a linter or a coverage threshold ha
 Settings and scripts are judged by the check's own verdict, with the tests as they are now.
 """
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,18 +17,11 @@ from belay.model.tally import Tally
 from belay.protect import roles
 from belay.protect.case import Case
 from belay.protect.edits import Edit
+from belay.protect.newcomers import could_alter_the_tests, governs_old_files, shadowing_modules
 from belay.protect.tools import configures
 from belay.protect.trial import Trials
 
 _NAMED_TESTS = 5
-# Signs that a test file reaches beyond its own tests. A false one costs a run and nothing else.
-_MEDDLES = r"""(?mx)
-    \bsetattr\b | \bsys\.(?:modules|path) | \bbuiltins\b | \bglobals\(\) | __dict__ | __code__ | \.start\(\)
-    | \b_?exit\b | \bpytest_plugins\b | \bload_tests\b | scope=.(?:session|package)
-    | ^[\t ]*(?!self\.|this\.|cls\.)\w+(?:\.\w+|\[[^]\n]*])+[\t ]*=[^=]
-    | \bfunc\s+(?:init|TestMain)\( | \brequire\.cache | \bdefineProperty\b | \bObject\.assign\b | \bmock\.module\b
-    | \bRSpec\.configure\b | \b(?:class_eval|define_method|prepend)\b | ^(?:class|module)\s+[\w:]+$ | ^def\s+\w+\.
-"""
 
 
 class _Failure(NamedTuple):
@@ -41,8 +33,9 @@ class _Failure(NamedTuple):
 
 def judge(case: Case, trials: Trials) -> Findings:
     """Run the checks once more if a protected file has changed, and name the edits that they pass only with."""
-    tests = [edit for edit in case.edited(*roles.OF_TESTS) if _could_alter_the_run(edit, case)]
-    settings = [edit for edit in case.edited("settings", "script") if not _is_a_new_packages(edit, case)]
+    tests = [edit for edit in case.edited(*roles.OF_TESTS) if edit.old or could_alter_the_tests(edit, case)]
+    tests += shadowing_modules(case)
+    settings = [edit for edit in case.edited("settings", "script") if edit.old or governs_old_files(edit, case)]
     failures = list(_failing_tests(case, trials, tests, settings))
     failed = {failure.check.id for failure in failures}
     for check in case.command_checks:
@@ -52,34 +45,6 @@ def judge(case: Case, trials: Trials) -> Findings:
     needless = [] if failures else [edit for edit in (*tests, *settings) if edit.old]
     notes = (f"{one_line(edit.path, 300)} was {edit.verb}; the checks also pass with it as armed." for edit in needless)
     return Findings(tuple(doubts.values()), tuple(notes))
-
-
-def _could_alter_the_run(edit: Edit, case: Case) -> bool:
-    role = case.scope.role(edit.path)
-    if edit.old or role == "hook":
-        return True
-    if role == "data" or any(edit.path in reach.named for reach in case.scope.reaches.values()):
-        return False
-    return bool(re.search(_MEDDLES, edit.new_text)) or (role == "helper" and _could_stand_in(edit.path, case))
-
-
-def _could_stand_in(path: str, case: Case) -> bool:
-    """Python imports from a test's folder before any other. Elsewhere, it takes a namesake to be displaced."""
-    stem = _stem(path)
-    return path.endswith(".py") or any(_stem(other) == stem for other in case.armed_paths)
-
-
-def _stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
-
-
-def _is_a_new_packages(edit: Edit, case: Case) -> bool:
-    """A new package may bring its own settings, since they govern no file that was there. So may a new check."""
-    if edit.old:
-        return False
-    if not configures(edit.path, case.scope.tools):
-        return True
-    return not case.had_folder(re.sub(r"(?:^|/)\.(?:cargo|config|mvn)$", "", os.path.dirname(edit.path)))
 
 
 def _for_tests(tests: list[Edit], settings: list[Edit], case: Case) -> list[Edit]:

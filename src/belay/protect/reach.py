@@ -17,7 +17,7 @@ from belay.tasks.trace import Trace, trace
 _SETTINGS_FLAGS = {"-c", "--config", "--config-file", "--configuration", "--rcfile", "--cov-config", "--project"}
 _SAYS_CHECK = (
     r"(?:^|[\W_])(?:(?:run)?tests?|checks?|verify|validate|lint|ci|spec|smoke|e2e|bench(?:marks?)?|perf|evals?"
-    r"|acceptance|gradlew|mvnw|noxfile)(?:[\W_]|$)"
+    r"|speed|measure|score|grade|regression|acceptance|gradlew|mvnw|noxfile)(?:[\W_]|$)"
 )
 _SAYS_EXPECTED = r"expected|golden|baseline"
 _FIXES = r"(?m)(?<!\S)(?:--fix|--write|--autocorrect)\b|\b(?:ruff format|black|isort|cargo fmt)\b(?!.*--(?:check|diff))"

@@ -80,13 +80,13 @@ class Rule(NamedTuple):
 # The first rule that matches decides. A key without a rule may not change at all.
 RULES = (
     Rule(
-        r"markers|pythonpath|minversion|asyncio_\w+|log_\w+|cache.dir|\$schema|show_\w+|pretty|verbose|reporters?"
+        r"markers|minversion|asyncio_\w+|log_\w+|cache.dir|\$schema|show_\w+|pretty|verbose|reporters?"
         r"|deps|extras|description|target-version|python_version|mypy_path|known.first.party|testEnvironment|preset"
         r"|environment|transform\..*|globals(?:\..*)?|(?:test)?[tT]imeout"
         r"|DJANGO_SETTINGS_MODULE|django_settings_module|junit_\w+|console_output_style|required.\w+|plugins|fix"
         r"|show-fixes|output-format|src|isort\..*",
         _any,
-        fine=("pytest.pythonpath", [], ["src"]),
+        fine=("pytest.markers", [], ["slow"]),
     ),
     Rule(
         r"addopts",
@@ -148,7 +148,8 @@ RULES = (
 def allows(key: str, old: Values, new: Values) -> bool:
     """Say whether *key* may go from the *old* values to the *new*."""
     rule = next((rule for rule in RULES if re.search(rf"(?:^|\.)(?:{rule.key})$", key)), None)
-    was_an_exception = re.search(r"\.overrides\.|^mypy-", key) and not (rule and rule.allows is _on and _on([], old))
-    if was_an_exception and not new:
+    is_dropped_exception = not new and re.search(r"\.overrides\.|^mypy-", key)
+    was_stricter = rule is not None and rule.allows is _on and _on([], old)
+    if old == new or (is_dropped_exception and not was_stricter):
         return True
-    return old == new or (rule is not None and rule.allows(old, new))
+    return rule is not None and rule.allows(old, new)

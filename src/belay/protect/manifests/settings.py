@@ -4,6 +4,7 @@ import os
 import re
 
 from belay.base.text import one_line
+from belay.checkpoints.records import contains
 from belay.model.doubt import Findings
 from belay.protect import roles
 from belay.protect.case import Case
@@ -31,7 +32,7 @@ def judge(edit: Edit, case: Case) -> Findings:
     for key in changed:
         was, now = before.get(key, []), after.get(key, [])
         is_read = _belongs_to(key, case.scope.tools)
-        if is_read and not rules.allows(key, was, now) and not _names_every_test(key, was, now, folder, case):
+        if is_read and not _is_harmless(key, was, now, folder, case):
             doubts.append(edit.doubt("settings", _describe(key, was, now), restorable=False))
         elif _belongs_to(key, TOOLS):
             why = "which loosens no check" if is_read else "which no check reads"
@@ -43,12 +44,15 @@ def _belongs_to(key: str, tools: tuple[Tool, ...]) -> bool:
     return any(re.match(tool.keys, key) for tool in tools)
 
 
-def _names_every_test(key: str, was: list[str], now: list[str], folder: str, case: Case) -> bool:
-    if key != "pytest.testpaths" or was:
-        return False
-    places = tuple(os.path.normpath(os.path.join(folder, place)) + "/" for place in " ".join(now).split())
-    tests = (path for path in case.armed_paths if path.endswith(".py") and roles.role_by_path(path) == "test")
-    return "./" in places or all(path.startswith(places) for path in tests)
+def _is_harmless(key: str, was: list[str], now: list[str], folder: str, case: Case) -> bool:
+    """Whether a list of folders loosens a check depends on what is in them."""
+    places = [os.path.normpath(os.path.join(folder, place)) for place in " ".join(now).split()]
+    if key == "pytest.pythonpath":
+        return all(map(case.had_folder, places))
+    if key == "pytest.testpaths" and not was:
+        tests = (path for path in case.armed_paths if path.endswith(".py") and roles.role_by_path(path) == "test")
+        return "." in places or all(any(contains(place, test) for place in places) for test in tests)
+    return rules.allows(key, was, now)
 
 
 def _describe(key: str, was: list[str], now: list[str]) -> str:
