@@ -11,8 +11,8 @@ from world import ROOT, SESSION, wait_for
 class Server:
     """This process plays the host, so the hooks that the world fires are relayed to it."""
 
-    def __init__(self, world, session=SESSION, **env):
-        self.process = world.start(ROOT / "bin/belay", "mcp", CLAUDE_CODE_SESSION_ID=session, **env)
+    def __init__(self, world, session=SESSION, root=ROOT, **env):
+        self.process = world.start(root / "bin/belay", "mcp", CLAUDE_CODE_SESSION_ID=session, **env)
         self.socket = world.belay_dir / "run" / f"{os.getpid()}.sock"
         self.meta = {"claudecode/toolUseId": "toolu_1"}
         self.ids = itertools.count(1)
