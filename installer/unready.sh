@@ -15,6 +15,13 @@ case "${1-} ${2-}" in
     printf '{"systemMessage":"belay: %s"}\n' "$reason"
     ;;
 "hook user-prompt-expansion")
+    # hooks/entry lets calls through while this file is there and belay cannot run.
+    if grep -Eq '"command_name": ?"(belay:)?belay-disarm"' &&
+        touch "${TMPDIR:-/tmp}/belay-freed-${CLAUDE_CODE_SESSION_ID-}" 2>/dev/null; then
+        printf '{"continue":false,"stopReason":"%s","systemMessage":"belay: %s"}\n' \
+            "belay cannot run, so this session is freed. A loop that was armed here returns when it can." "$reason"
+        exit 0
+    fi
     printf '{"continue":false,"stopReason":"%s","systemMessage":"belay: %s"}\n' \
         "belay is not set up yet, so nothing was done. Type the command again once it is." "$reason"
     ;;

@@ -13,17 +13,6 @@ from world import ROOT, wait_for
 LOOP = '/belay-loop finish the work --check "echo still broken; test -e done"'
 
 
-@pytest.fixture
-def remote(world):
-    """A local bare repository. Calling the fixture's value tells whether anything has been pushed."""
-    bare = world.root / "remote.git"
-    world.git("init", "--bare", bare)
-    world.git("init", "-b", "main")
-    world.git("commit", "--allow-empty", "-m", "start")
-    world.git("remote", "add", "origin", bare)
-    return lambda: bool(world.git("ls-remote", "origin"))
-
-
 def once_the_server_is_up(world, reply):
     """A headless session does not wait long for its MCP servers."""
     wait_for(lambda: any((world.belay_dir / "run").glob("*.sock")))

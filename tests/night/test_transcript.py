@@ -53,7 +53,7 @@ def test_a_fork_names_its_nearest_parent(world):
 
 def test_a_usage_limit_is_read_from_the_failed_reply(world):
     path = append(world, usage_limit(1234, "seven_day_opus"), notice("Usage limit reached"))
-    assert transcript.usage_limit(transcript.last_reply(path)) == (1234, True)
+    assert transcript.usage_limit(transcript.failed_reply(path)) == (1234, True)
     assert transcript.usage_limit(failure(error="rate_limit")) is None
 
 

@@ -54,7 +54,7 @@ def after(tally: Tally, event: CapEvent) -> Tally:
             return tally._replace(reserved=(*tally.reserved, event.at))
         case "start" | "revive":
             # A start does not say which call made it, so it takes the oldest reservation.
-            is_new = event.kind == "start" and agent not in tally.started and agent not in tally.stopped
+            is_new = event.kind == "start" and agent not in tally.started
             reserved = tally.reserved[1:] if is_new else tally.reserved
             return tally._replace(reserved=reserved, started=others_started | {agent: event.at}, stopped=others_stopped)
         case "stop":

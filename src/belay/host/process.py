@@ -13,6 +13,12 @@ def lead_session(pid: int) -> str | None:
     return found[1] if found else None
 
 
+def resumed_session(pid: int) -> str | None:
+    """Return the session that this process was told to resume, if it was named by its id."""
+    found = re.search(r" (?:--resume|-r)[ =]([0-9a-f-]{36})\b", _command_line(pid))
+    return found[1] if found else None
+
+
 def shows_no_dialog(pid: int) -> bool:
     """True only if the process says that it is not waiting for the user."""
     record = jsonish.table(jsonish.read(paths.claude_dir() / "sessions" / f"{pid}.json"))

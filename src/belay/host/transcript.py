@@ -50,15 +50,17 @@ def last_turn(path: str) -> Turn:
     for row in _rows(path, b'"type"'):
         if _is_escape(row):
             return "interrupted"
-        if row.get("subtype") == "turn_duration" or row.get("isApiErrorMessage"):
+        if _ends_turn(row):
             has_ended = True
         if row.get("type") == "assistant" or _is_prompt(row):
             return "ended" if has_ended else "running"
     return "unknown"
 
 
-def last_reply(path: str) -> Json:
-    return next((row for row in _rows(path, b'"assistant"') if row.get("type") == "assistant"), {})
+def failed_reply(path: str) -> Json:
+    """Return the API error that ended the latest turn, or nothing if there is none yet."""
+    latest = next((row for row in _rows(path, b'"type"') if row.get("type") == "assistant" or _is_prompt(row)), {})
+    return latest if latest.get("isApiErrorMessage") else {}
 
 
 def usage_limit(reply: Json) -> UsageLimit | None:
@@ -116,6 +118,19 @@ def _rows(path: str, needle: bytes) -> Iterator[Json]:
             end = max(data.rfind(b"\n", oldest, found), oldest)
             line_end = data.find(b"\n", found)
             yield table(jsonish.parse(data[end : line_end if line_end >= 0 else len(data)]))
+
+
+def _ends_turn(row: Json) -> bool:
+    """A turn's duration is not written while background agents run, so the other signs count too."""
+    match row.get("subtype"):
+        case "turn_duration":
+            return True
+        case "stop_hook_summary":
+            return not (row.get("hookAdditionalContext") or row.get("hookErrors"))
+        case "informational":
+            return string(row.get("content")).startswith("A hook blocked the turn from ending")
+        case _:
+            return bool(row.get("isApiErrorMessage"))
 
 
 def _is_escape(row: Json) -> bool:

@@ -1,6 +1,7 @@
 """The Stop decision. The hook, `status` and the MCP server all call it, so they agree."""
 
 from belay.base.config import Config
+from belay.model import waits
 from belay.model.doubt import Doubt
 from belay.model.evidence import Evidence, Moment
 from belay.model.loop import Loop
@@ -14,6 +15,7 @@ MAX_REJECTIONS = 2
 _CONVERGED = Verdict("converged", "converge")
 _NEEDS_REVIEW = Verdict("needs-review", "doubt")
 _STALLED = Verdict("stalled", "stall")
+_BACKGROUND_WAIT = Verdict("background-wait", "wait", "background")
 
 
 def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) -> Verdict:
@@ -34,6 +36,7 @@ def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) 
         _doubted(loop, evidence, obstacle)
         or _finished(loop, evidence, obstacle)
         or obstacle
+        or _background(loop, evidence, moment)
         or _stalled(evidence)
         or Verdict("block")
     )
@@ -48,9 +51,9 @@ def free_pass(loop: Loop, moment: Moment) -> Verdict | None:
     if not STATES[loop.state].holds:
         return Verdict(loop.state)
     if moment.plan_mode:
-        return Verdict("plan-mode")
-    if moment.subagent_running:
-        return Verdict("subagent-running")
+        return Verdict("plan-mode") if moment.attended else Verdict("plan-mode", "pause", "question")
+    if moment.background.has_subagent and not waits.is_check_in(loop, now=moment.now):
+        return _BACKGROUND_WAIT if moment.can_wake else Verdict("subagent-running")
     return None
 
 
@@ -69,9 +72,24 @@ def out_of_time_or_money(loop: Loop, *, now: float) -> Verdict | None:
 
 
 def _budget_floor(moment: Moment, config: Config) -> Verdict | None:
-    if moment.budget.is_below(config.budget_floor_pct):
-        return Verdict("budget-floor", "pause", "budget")
-    return None
+    budget = moment.budget
+    if not budget.is_below(config.budget_floor_pct):
+        return None
+    resets_soon = budget.window == "5h" and budget.resets_at is not None
+    if resets_soon and moment.can_wake and not moment.attended:
+        return Verdict("budget-wait", "wait", "budget")
+    return Verdict("budget-floor", "pause", "budget")
+
+
+def _background(loop: Loop, evidence: Evidence, moment: Moment) -> Verdict | None:
+    """Wait for other agents, or for anything else once the agent has stopped again with nothing changed."""
+    running, unchanged = moment.background, evidence.streak > 1
+    if not (running.has_subagent or running.has_teammate or (running.description and unchanged)):
+        return None
+    if not moment.can_wake:
+        return Verdict("subagent-running") if running.has_teammate else None
+    wait = waits.for_background(loop, now=moment.now, unchanged=unchanged)
+    return _STALLED if wait.fruitless + 1 >= STALLED_AT else _BACKGROUND_WAIT
 
 
 def _unclear(evidence: Evidence) -> Verdict | None:

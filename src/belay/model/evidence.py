@@ -46,6 +46,14 @@ class Evidence(NamedTuple):
         return self.results is not None and not self.failing and self.goal is None
 
 
+class Background(NamedTuple):
+    """The session's work that is still running at a stop."""
+
+    description: str = ""  # empty if there is none
+    has_subagent: bool = False
+    has_teammate: bool = False  # unlike a subagent, it still counts as running when it is idle
+
+
 class Moment(NamedTuple):
     """The session's circumstances at a stop."""
 
@@ -53,7 +61,8 @@ class Moment(NamedTuple):
     budget: Budget = Budget()
     attended: bool = True
     plan_mode: bool = False
-    subagent_running: bool = False
+    background: Background = Background()
+    can_wake: bool = False  # something will wake the session if the loop waits
     other_worktree: str | None = None
     approved: tuple[str, ...] = ()  # actions that the user has approved and the agent has not yet run
 

@@ -54,11 +54,13 @@ class Totals(NamedTuple):
 
 
 class Wait(NamedTuple):
-    """When a waiting loop is next looked at. What it waits for is the loop's cause."""
+    """When a waiting loop is next looked at. It outlasts each wake, so that the next wait can be longer."""
 
     since: float
     until: float
     tries: int = 0
+    cause: Cause = ""
+    fruitless: int = 0  # check-ins in a row that found nothing changed
 
 
 class Loop(NamedTuple):
@@ -158,4 +160,5 @@ class Loop(NamedTuple):
         if row.keeps_cause:
             cause, note = self.cause, self.note
         counts = Counts(clock_from=now) if row.refills else self.counts
-        return self._replace(state=row.target, changed_at=now, cause=cause, note=note, counts=counts)
+        wait = self.wait if event in ("wait", "wake", "park", "return") else None
+        return self._replace(state=row.target, changed_at=now, cause=cause, note=note, counts=counts, wait=wait)

@@ -59,6 +59,7 @@ STATES: dict[State, Traits] = {
 }
 EVERY = tuple(STATES)
 LIVE = tuple(state for state in STATES if STATES[state].gate == "on")
+RUNNING: tuple[State, ...] = ("active", "waiting")
 ENDINGS = tuple(state for state in STATES if STATES[state].gate == "until-typed")
 UNFINISHED = tuple(state for state in STATES if STATES[state].resumable)
 FINISHED = tuple(state for state in STATES if not STATES[state].resumable)
@@ -76,13 +77,12 @@ class Transition(NamedTuple):
 
 _BELAY: tuple[Role, ...] = ("belay",)
 _THE_USER: tuple[Role, ...] = ("user", "approved")
-_RUNNING: tuple[State, ...] = ("active", "waiting")
-_PAUSES: tuple[Cause, ...] = ("user", "agent", "question", "budget", "error", "branch", "task")
+_PAUSES: tuple[Cause, ...] = ("user", "agent", "question", "budget", "error", "background", "branch", "task")
 
 # Of the rows for an event, the first that fits applies.
 TRANSITIONS = (
     Transition("arm", EVERY, "active", _THE_USER, refills=True),
-    Transition("wait", _RUNNING, "waiting", _BELAY),
+    Transition("wait", RUNNING, "waiting", _BELAY),
     Transition("wake", ("waiting",), "active", _BELAY),
     Transition("pause", LIVE, "paused", ("user", "agent", "belay")),
     Transition("answer", ("paused",), "active", ("user",), only_after=("question",)),
@@ -99,8 +99,8 @@ TRANSITIONS = (
     Transition("doubt", ("active",), "needs-review", _BELAY),
     Transition("accept", ("needs-review",), "converged", _THE_USER),
     Transition("reopen", ("converged",), "active", _BELAY),
-    Transition("stall", _RUNNING, "stalled", _BELAY),
-    Transition("exhaust", _RUNNING, "exhausted", _BELAY),
+    Transition("stall", RUNNING, "stalled", _BELAY),
+    Transition("exhaust", RUNNING, "exhausted", _BELAY),
     Transition("exhaust", ("paused",), "exhausted", _BELAY, only_after=("agent", "question")),
     Transition("disarm", ("converged",), "converged", _THE_USER, keeps_cause=True),  # what was measured stays on record
     Transition("disarm", EVERY, "disarmed", _THE_USER),

@@ -27,6 +27,8 @@ Release = Literal[
     "loop-paused",
     "plan-mode",
     "subagent-running",
+    "background-wait",
+    "budget-wait",
     "cancelled",
     "budget-floor",
     "time-exhausted",

@@ -23,7 +23,7 @@ from belay.store import log, loops, proposals, sessions
 from belay.store import steps as stored_steps
 
 STILL_PROMPTS = (
-    "Claude Code's own permission mode can still prompt, and the loop would wait there. "
+    "Claude Code's own permission mode prompts, and with nobody there every such call is turned back. "
     "Before you leave, switch to auto, dontAsk or bypassPermissions."
 )
 

@@ -56,7 +56,12 @@ def disarm_without_store(caller: Caller, error: database.StoreError) -> Disarmed
         raise error
     if isinstance(error, database.DamagedStore):
         return Disarmed(None, note=f"The damaged database is kept as {database.set_aside()}. No loop is armed now.")
-    markers.clear(caller.session_id)
+    try:
+        markers.clear(caller.session_id)
+    except OSError:
+        if not caller.session_id:
+            raise error from None
+        markers.free(caller.session_id)
     return Disarmed(None, note=f"The gate is off for now, but the loop returns with the database: {error}")
 
 

@@ -1,11 +1,15 @@
 """Count subagents and searches, and admit new ones."""
 
+import re
+
 from belay.base.config import Config
 from belay.caps import transcript
 from belay.caps.decide import SEARCH_TOOL, Ruling, decide_cap
 from belay.caps.tally import CapEvent, Tally, after
 from belay.store import cap_events, log
 from belay.store.connection import Store
+
+_AGENT_ID = r"a[0-9a-f]{16}"
 
 
 def admit(
@@ -26,6 +30,13 @@ def admit(
             cap_events.append(store, session_id, CapEvent("search-warning", now))
     log.record(store, "caps", ruling.answer, ruling.message, session_id=session_id, excerpt=tool, call_id=call_id)
     return ruling
+
+
+def would_resume(store: Store, session_id: str, recipient: str, *, now: float) -> bool:
+    """True if a message to *recipient* would start a subagent again, which takes a slot as a new one does."""
+    tally = current(store, session_id, now=now)
+    is_subagent = recipient in tally.stopped or re.fullmatch(_AGENT_ID, recipient) is not None
+    return is_subagent and recipient not in tally.started
 
 
 def started(store: Store, session_id: str, agent_id: str, *, now: float) -> None:

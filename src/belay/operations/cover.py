@@ -9,7 +9,7 @@ from belay.model.loop import Loop, Place
 from belay.model.request import with_settings
 from belay.model.spec import Spec
 from belay.model.verdict import Absence
-from belay.store import sessions
+from belay.store import loops, sessions
 from belay.store.sessions import Session
 
 
@@ -31,7 +31,8 @@ def find_cover(context: Context) -> Cover:
             break
     cover = Cover(claim.loop, absence=claim.absence, drafting=bool(session.draft))
     if not (claim.loop and claim.gated):
-        return cover._replace(gate=_lingering(context, session) or _drafted(context, session))
+        gate = _lingering(context, session) or _drafted(context, session) or _followed(context, session)
+        return cover._replace(gate=gate)
     is_new = claim.fleeting and session.gated_by != claim.loop.id
     return cover._replace(gate=claim.loop, gate_to_remember=claim.loop.id if is_new else None)
 
@@ -47,6 +48,13 @@ def _lingering(context: Context, session: Session) -> Loop | None:
         return None
     found = (engine.lingering(context, session.gated_by) for engine in ENGINES.values())
     return next(filter(None, found), None)
+
+
+def _followed(context: Context, session: Session) -> Loop | None:
+    if session.follows is None:
+        return None
+    lead = sessions.get(context.store, session.follows)
+    return loops.of_session(context.store, lead.id) or (_lingering(context, lead) if lead.lingering else None)
 
 
 def _drafted(context: Context, session: Session) -> Loop | None:

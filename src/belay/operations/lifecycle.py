@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from belay.model.loop import Loop
 from belay.model.states import LIVE
-from belay.store import cap_events, hosts, loops, sessions, transitions
+from belay.store import cap_events, hosts, loops, sessions, tickets, transitions
 from belay.store.connection import Store
+from belay.store.sessions import Session
 
 _LEFT_BEHIND_S = 7 * 86400
 _PROMPT_START = 200
@@ -36,7 +37,8 @@ def leave(store: Store, session_id: str, *, host_pid: int | None, now: float) ->
         hosts.leave(store, session_id, host_pid)
         if any(hosts.running(store, session_id)):
             return
-        sessions.update(store, session_id, ended=True, draft={})
+        sessions.update(store, session_id, ended=True, draft={}, hooks_kept=False)
+        tickets.cancel(session_id)
         if loop := loops.of_session(store, session_id):
             transitions.apply(store, loop, "park", "belay")
 
@@ -71,16 +73,27 @@ def note_scheduled(store: Store, session_id: str, prompts: Iterable[str], *, com
         sessions.update(store, session_id, scheduled=tuple(starts))
 
 
-def prompt_arrived(store: Store, session_id: str, prompt: str) -> None:
-    """Once the user types, an ended loop's gate goes off, and a loop that Claude never armed is dropped."""
-    session = sessions.get(store, session_id)
-    is_notification = re.match(r"\s*<[a-z]+(-[a-z]+)+[ >]", prompt)
+def is_typed(prompt: str, session: Session) -> bool:
+    """False for a wake-up, a finished task, a scheduled prompt and the host's own continue after a usage limit."""
+    is_the_hosts = re.match(r"\s*<[a-z]+(-[a-z]+)+[ >]|Your [\w. ]*usage limit has reset\.", prompt)
     # A scheduled <<placeholder>> arrives as it is, or as the Markdown page that Claude Code has for it.
     is_expansion = prompt.startswith("# ") and any(start.startswith("<<") for start in session.scheduled)
-    if (session.gated_by or session.draft) and not (
-        is_notification or is_expansion or _start(prompt) in session.scheduled
-    ):
-        sessions.update(store, session_id, gated_by=None, draft={})
+    return not (is_the_hosts or is_expansion or _start(prompt) in session.scheduled)
+
+
+def user_typed(store: Store, session: Session) -> None:
+    """Turn an ended loop's gate off, and drop a loop that Claude never armed."""
+    if session.gated_by or session.draft:
+        sessions.update(store, session.id, gated_by=None, draft={})
+
+
+def take_answer(store: Store, loop: Loop) -> Loop | None:
+    """Resume a loop that paused with a question, and return it."""
+    with store.transaction():
+        latest = loops.get(store, loop.id)
+        if latest and latest.allows("answer", "user"):
+            return transitions.apply(store, latest, "answer", "user")
+    return None
 
 
 def _start(prompt: str) -> str:

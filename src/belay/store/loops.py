@@ -22,7 +22,7 @@ def save(store: Store, loop: Loop) -> Loop:
 
 def overwrite(store: Store, loop: Loop) -> Loop:
     """Store *loop*, state and all. This is for the store's own modules."""
-    before = store.execute("SELECT session_id, state, cwd FROM loops WHERE id = ?", (loop.id,)).fetchone()
+    before = get(store, loop.id)
     row = {
         "id": loop.id,
         "slug": loop.slug,
@@ -35,10 +35,14 @@ def overwrite(store: Store, loop: Loop) -> Loop:
         "record": codec.dumps(loop),
     }
     store.put("loops", row)
-    if before != (loop.session_id, loop.state, loop.cwd):
-        store.touched.add(loop.session_id)
-        store.touched.add(before[0] if before else loop.session_id)
+    if before is None or _marked(before) != _marked(loop):
+        store.touched |= {loop.session_id, (before or loop).session_id}
     return loop
+
+
+def _marked(loop: Loop) -> object:
+    """What the markers derive from."""
+    return loop.session_id, loop.state, loop.cwd, loop.bounds, loop.place.ask_patterns
 
 
 def get(store: Store, loop_id: str) -> Loop | None:

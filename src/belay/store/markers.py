@@ -2,9 +2,14 @@
 
 armed/sessions/id-ID   the gate is on for this session
 armed/ended/id-ID      and goes off when the user next types
+armed/follows/id-ID    a link to the marker of another session, whose gate applies here too
+armed/quiet/id-ID      its loop has no bound or pattern that needs to see a read-only tool
 armed/folders          the folders of the global loops, one a line
 caps-off               if newer than config.json, caps need a loop
+patterns-off           if newer than config.json, that has no ask patterns
 loops.json             the live loops, in the shape that tokenroom reads
+
+$TMPDIR/belay-freed-ID says that the user disarmed while belay could not work. It counts only for as long as that lasts.
 """
 
 import json
@@ -16,11 +21,14 @@ from pathlib import Path
 from typing import get_args
 
 from belay.base import jsonish, paths
+from belay.base.config import Config
 from belay.model.loop import EngineName
-from belay.model.states import LIVE
+from belay.model.states import LIVE, RUNNING
+from belay.store import tickets
 
 # hooks/entry finds keyoku's loops by keyoku's own focus file, so only belay's need markers.
 _GATING = f"state IN ({', '.join(map(repr, LIVE))}) AND engine = 'embedded'"
+_GATED = ("sessions", "follows")
 _LISTED_LOOPS = 100
 WRITER = "belay-claude"
 
@@ -33,6 +41,7 @@ def publish(store: sqlite3.Connection, sessions: Collection[str | None]) -> None
         else:
             _publish_session(store, session)
     if sessions:
+        tickets.cancel_unless(lambda loop_id: _is_running(store, loop_id))
         with suppress(OSError):  # tokenroom's convenience must not stop a loop from changing state
             _publish_loops_json(store)
 
@@ -42,7 +51,7 @@ def armed(session: str, folders: Iterable[str]) -> bool:
     listed = _folders_file()
     roots = os.fsdecode(listed.read_bytes()).split("\n")[:-1] if os.path.exists(listed) else []
     in_folder = any(f"{folder}/".startswith(root) for folder in folders for root in roots)
-    return in_folder or (bool(session) and os.path.exists(_marker("sessions", session)))
+    return in_folder or (bool(session) and any(os.path.exists(_marker(kind, session)) for kind in _GATED))
 
 
 def any_armed() -> bool:
@@ -52,14 +61,32 @@ def any_armed() -> bool:
 def clear(session: str | None = None) -> None:
     """Remove the markers of the global loops and of one session, or of every session."""
     _folders_file().unlink(missing_ok=True)
-    for kind in ("sessions", "ended"):
+    for kind in (*_GATED, "ended", "quiet", "wakes"):
         for marker in [_marker(kind, session)] if session else (paths.belay_dir() / "armed" / kind).glob("*"):
             marker.unlink(missing_ok=True)
 
 
-def note_caps_scope(scope: str) -> None:
-    with suppress(OSError):  # without the marker, hooks only take the slower path
-        _set(paths.belay_dir() / "caps-off", present=scope != "always")
+def free(session: str) -> None:
+    """Let a session's calls through although the gate cannot decide, without writing in the belay folder."""
+    with suppress(FileExistsError):
+        _freed(session).touch(0o600, exist_ok=False)
+
+
+def is_freed(session: str) -> bool:
+    try:
+        return _freed(session).lstat().st_uid == os.getuid()
+    except (OSError, ValueError):
+        return False
+
+
+def note_config(config: Config) -> None:
+    with suppress(OSError):  # without the markers, hooks only take the slower path
+        _set(paths.belay_dir() / "caps-off", present=config.caps_scope != "always")
+        _set(paths.belay_dir() / "patterns-off", present=not config.ask_patterns)
+
+
+def _freed(session: str) -> Path:
+    return Path(os.environ.get("TMPDIR") or "/tmp", f"belay-freed-{session.replace('/', '_')}")
 
 
 def _marker(kind: str, session: str) -> Path:
@@ -79,13 +106,38 @@ def _set(marker: Path, *, present: bool) -> None:
 
 
 def _publish_session(store: sqlite3.Connection, session: str) -> None:
-    def found(query: str) -> bool:
-        return store.execute(query, (session,)).fetchone() is not None
+    def record(query: str) -> jsonish.Json:
+        row = store.execute(query, (session,)).fetchone()
+        return json.loads(row[0]) if row else {}
 
-    live = found(f"SELECT 1 FROM loops WHERE session_id = ? AND {_GATING}")
-    lingering = found("SELECT 1 FROM sessions WHERE id = ? AND lingering")
-    _set(_marker("sessions", session), present=live or lingering)
+    loop = record(f"SELECT record FROM loops WHERE session_id = ? AND {_GATING}")
+    lingering = bool(record("SELECT record FROM sessions WHERE id = ? AND lingering"))
+    _set(_marker("sessions", session), present=bool(loop) or lingering)
     _set(_marker("ended", session), present=lingering)
+    _set(_marker("quiet", session), present=bool(loop) and not _needs_to_see_reads(loop))
+    _link(session, record("SELECT record FROM sessions WHERE id = ? AND NOT ended").get("follows"))
+    if is_freed(session):
+        _freed(session).unlink()
+
+
+def _needs_to_see_reads(loop: jsonish.Json) -> bool:
+    bounds = loop["spec"]["bounds"]
+    return bool(bounds["max_time_s"] is not None or bounds["max_cost"] is not None or loop["place"]["ask_patterns"])
+
+
+def _link(session: str, lead: str | None) -> None:
+    """The link dangles while the lead has no gate, so it needs no upkeep."""
+    link = _marker("follows", session)
+    if lead is None:
+        link.unlink(missing_ok=True)
+    elif not link.is_symlink():
+        paths.private_dir("armed", "follows")
+        link.symlink_to(Path("../sessions", _marker("sessions", lead).name))
+
+
+def _is_running(store: sqlite3.Connection, loop_id: str) -> bool:
+    row = store.execute("SELECT state FROM loops WHERE id = ?", (loop_id,)).fetchone()
+    return row is not None and row[0] in RUNNING
 
 
 def _publish_folders(store: sqlite3.Connection) -> None:

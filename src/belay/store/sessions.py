@@ -18,6 +18,9 @@ class Session(NamedTuple):
     scheduled: tuple[str, ...] = ()  # how each scheduled prompt starts, to tell it from typing
     draft: Mapping[str, Any] = {}  # the flags of a /belay-loop whose checks Claude is drafting
     draft_held: bool = False
+    follows: str | None = None  # a session whose gate is on here too: a team's lead, or a fork's parent that works on
+    unsettled: bool = False  # it is a fork, and its parent is not known yet
+    hooks_kept: bool = False  # its settings switch hooks off, but that change is being held off
 
     # A keyoku goal is counted per session.
     goal_id: str | None = None
@@ -27,7 +30,7 @@ class Session(NamedTuple):
     @property
     def lingering(self) -> bool:
         """True while a gate is on here that goes off when the user next types."""
-        return bool(self.gated_by or self.draft) and not self.ended
+        return bool(self.gated_by or self.draft or self.unsettled) and not self.ended
 
     def counts_for(self, goal_id: str) -> tuple[int, bool]:
         """Return the holds spent on a goal, and whether its one stale hold is. A change of goal resets both."""
@@ -43,7 +46,7 @@ def update(store: Store, session_id: str, **changes: Any) -> None:
         before = get(store, session_id)
         after = before._replace(seen_at=time.time(), **changes)
         save(store, after)
-        if before.lingering != after.lingering:
+        if (before.lingering, before.follows, before.ended) != (after.lingering, after.follows, after.ended):
             store.touched.add(session_id)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from belay.base.text import duration, one_line, plural
 from belay.keyoku.files import goals_path
 from belay.model.evidence import Ruling
+from belay.model.loop import Loop
 from belay.model.records import Request
 from belay.views.parts import about, some
 
@@ -41,9 +42,13 @@ def exhausted(ruling: Ruling) -> str:
 
 
 def stalled(ruling: Ruling) -> str:
+    if ruling.loop.wait and ruling.moment.background.description:
+        how = f"and nothing changed in {plural(ruling.loop.wait.fruitless + 1, 'check-in')} on background work"
+    else:
+        how = f"{ruling.evidence.streak} times with no file changed"
     return about(
         ruling.loop,
-        f"stalled, not done: {failures(ruling)}, {ruling.evidence.streak} times with no file changed. "
+        f"stalled, not done: {failures(ruling)}, {how}. "
         "See /belay-report, then type /belay-resume with a hint for Claude.",
     )
 
@@ -78,6 +83,14 @@ def never_assessed(ruling: Ruling) -> str:
 
 def goals_unreadable(ruling: Ruling) -> str:
     return f"belay: cannot read {goals_path()}, so Claude may stop. The gate stays on until you repair the file."
+
+
+def gate_lifted(loop: Loop) -> str:
+    """Say that typing has turned an ended loop's gate off."""
+    if not loop.unfinished:
+        return about(loop, "is over, so its gate is now off.")
+    advice = "To give Claude a hint with both on, type /belay-resume HINT."
+    return about(loop, f"is {loop.state}, so from now on there is no gate and nothing is checked. {advice}")
 
 
 def still_waiting(requests: Sequence[Request]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from belay.base.config import Config
 from belay.model.evidence import Ruling
 from belay.model.verdict import Kind
-from belay.views import briefs, doubts, holds, metrics, notices, plans
+from belay.views import briefs, doubts, holds, metrics, notices, plans, waits
 
 _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "block": notices.held,
@@ -17,6 +17,9 @@ _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "time-exhausted": notices.exhausted,
     "cost-exhausted": notices.exhausted,
     "budget-floor": notices.budget_floor,
+    "budget-wait": waits.began,
+    "background-wait": waits.began,
+    "plan-mode": waits.in_plan_mode,
     "loop-paused": notices.paused,
     "iterations-exhausted": notices.out_of_iterations,
     "goals-unreadable": notices.goals_unreadable,

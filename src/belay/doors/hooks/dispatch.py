@@ -10,6 +10,12 @@ from belay.store import markers
 _HANDLERS = {
     "pre-tool-use": ("tool_call", "before_tool"),
     "stop": ("stop", "at_stop"),
+    "stop-failure": ("failure", "at_failure"),
+    "wake": ("waker", "become_waker"),
+    "wake-due": ("stop", "when_due"),
+    "permission-request": ("dialog", "at_dialog"),
+    "post-tool-use": ("session", "after_worktree_tool"),
+    "config-change": ("settings", "at_change"),
     "session-start": ("session", "at_start"),
     "session-end": ("session", "at_end"),
     "user-prompt-submit": ("session", "at_prompt"),
@@ -26,7 +32,7 @@ def dispatch(event: Event) -> Reply:
         raise ValueError("the hook's input is not a JSON object")
     config = config_file.load()
     if config_file.config_path().exists():
-        markers.note_caps_scope(config.caps_scope)
+        markers.note_config(config)
     module, function = _HANDLERS[event.name]
     reply: Reply = getattr(importlib.import_module(f"belay.doors.hooks.{module}"), function)(event, config)
     return reply

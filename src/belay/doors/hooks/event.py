@@ -11,6 +11,8 @@ from belay.model.caller import Caller
 
 _NEVER_PROMPT = ("bypassPermissions", "auto", "dontAsk")
 _MAX_MESSAGE = 10_000
+_PROGRAMS = ("sdk", "claude-code-github-action")
+_ROUTINE = "remote_trigger"
 
 
 class Event(NamedTuple):
@@ -30,7 +32,23 @@ class Event(NamedTuple):
 
     @property
     def headless(self) -> bool:
-        return self.env.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        """True if a program runs this session, as under `claude -p`."""
+        return self.env.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(_PROGRAMS)
+
+    @property
+    def interactive(self) -> bool:
+        """True if the host stays when a turn is over, so that it can be woken. hooks/entry has the same test."""
+        return self.env.get("CLAUDE_CODE_ENTRYPOINT") == "cli" or self.env.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+
+    @property
+    def may_prompt(self) -> bool:
+        if self.headless or self.env.get("CLAUDE_CODE_ENTRYPOINT") == _ROUTINE:
+            return False
+        return self.env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and self.text("permission_mode") not in _NEVER_PROMPT
+
+    @property
+    def transcript(self) -> str:
+        return self.text("transcript_path").replace("\0", "")
 
     @property
     def host_pid(self) -> int | None:
@@ -46,7 +64,7 @@ class Event(NamedTuple):
             self.session_id or None,
             os.path.realpath(cwd),
             project_dir and os.path.realpath(project_dir),
-            may_prompt=not (self.headless or self.text("permission_mode") in _NEVER_PROMPT),
+            may_prompt=self.may_prompt,
         )
 
 
@@ -57,30 +75,40 @@ def read_event(name: str, payload: bytes, env: Mapping[str, str], attempt: str) 
 class Reply(NamedTuple):
     message: str = ""  # to the user
     context: str = ""  # to the model; at a stop it is the hold
-    decision: str = ""  # ask or deny, and never allow, which would skip the user's own prompts
+    decision: str = ""  # ask or deny. Allow skips the user's own prompts, so it is for belay's own calls only
     reason: str = ""
     halt: str = ""  # ends the turn, under this headline
+    alert: str = ""  # an escape sequence for the terminal
 
     def plus(self, other: "Reply") -> "Reply":
         """Deny wins over ask, and ask over a mere warning."""
-        strictest = max(self, other, key=lambda reply: ("", "ask", "deny").index(reply.decision))
+        strictest = max(self, other, key=lambda reply: ("", "allow", "ask", "deny").index(reply.decision))
         return strictest._replace(
             message="\n".join(filter(None, (self.message, other.message))),
             context="\n".join(filter(None, (self.context, other.context))),
+            alert=self.alert or other.alert,
         )
 
     def render(self, event_name: str) -> str:
-        specific = {
+        if event_name == "config-change":
+            return json.dumps({"decision": "block", "reason": self.reason}) if self.decision else ""
+        output: jsonish.Json = {"continue": False, "stopReason": self.halt} if self.halt else {}
+        if self.message:
+            output["systemMessage"] = self.message
+        if self.alert:
+            output["terminalSequence"] = self.alert
+        if given := {key: value for key, value in self._specific(event_name).items() if value}:
+            output["hookSpecificOutput"] = {"hookEventName": event_name.title().replace("-", "")} | given
+        return json.dumps(output) if output else ""
+
+    def _specific(self, event_name: str) -> jsonish.Json:
+        if event_name == "permission-request":
+            return {"decision": self.decision and {"behavior": self.decision, "message": self.reason}}
+        return {
             "additionalContext": self.context,
             "permissionDecision": self.decision,
             "permissionDecisionReason": self.reason,
         }
-        output: jsonish.Json = {"continue": False, "stopReason": self.halt} if self.halt else {}
-        if self.message:
-            output["systemMessage"] = self.message
-        if given := {key: value for key, value in specific.items() if value}:
-            output["hookSpecificOutput"] = {"hookEventName": event_name.title().replace("-", "")} | given
-        return json.dumps(output) if output else ""
 
 
 def shown(text: str) -> Reply:

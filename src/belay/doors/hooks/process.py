@@ -10,9 +10,9 @@ from belay.doors.hooks.dispatch import dispatch
 from belay.doors.hooks.event import Event, Reply, read_event
 from belay.store import markers
 
-# Earlier than the timeouts in hooks.json, at which the host gives up in silence. Checks have their own deadline.
+# Earlier than the timeouts in hooks.json, at which the host gives up in silence. Checks and waits have their own.
 _DEADLINE_S = 20
-_RUN_CHECKS = ("stop", "user-prompt-expansion")
+_UNHURRIED = ("stop", "user-prompt-expansion", "permission-request", "wake", "wake-due")
 
 
 class _Overdue(BaseException):
@@ -23,7 +23,7 @@ def answer(name: str, payload: bytes, attempt: str = "") -> NoReturn:
     event = read_event(name, payload, os.environ, attempt or os.urandom(8).hex())
     signal.signal(signal.SIGTERM, _interrupt)  # Esc: unwind, so that the running check is killed
     signal.signal(signal.SIGALRM, _interrupt)
-    signal.alarm(0 if name in _RUN_CHECKS else _DEADLINE_S)
+    signal.alarm(0 if name in _UNHURRIED else _DEADLINE_S)
     try:
         reply = dispatch(event)
     except _Overdue:
@@ -48,7 +48,7 @@ def _after_fault(event: Event, error: Exception) -> Reply:
     if event.name == "user-prompt-expansion":
         is_ours = "belay-" in event.text("command_name")
         return Reply(halt=f"belay: {cause}") if is_ours else Reply()
-    if not _is_armed(event):
+    if not _is_armed(event) or markers.is_freed(event.session_id):
         return Reply()
     if event.name == "pre-tool-use":
         problem = f"belay: the gate cannot decide, so this call is stopped: {cause}"

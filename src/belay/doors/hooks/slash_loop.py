@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from belay.base.errors import BelayError
 from belay.doors import bindings
+from belay.doors.hooks import waker
 from belay.doors.hooks.event import Event, Reply, shown
 from belay.engines.context import Context
 from belay.engines.registry import engine_of
@@ -15,7 +16,7 @@ from belay.operations import drafts, lifecycle
 from belay.operations.arm import STILL_PROMPTS
 from belay.operations.blueprint import NoChecks
 from belay.operations.cover import find_cover
-from belay.views import arming, briefs
+from belay.views import arming, briefs, waits
 
 
 def start_work(command: Command, given: Mapping[str, Sequence[str]], context: Context, event: Event) -> Reply:
@@ -34,8 +35,9 @@ def start_work(command: Command, given: Mapping[str, Sequence[str]], context: Co
     if not loop or loop.id != answer.reply.loop.id:
         return shown(answer.text())
     opening = briefs.resumed(answer.reply.hint) if isinstance(answer.reply, Resumed) else briefs.ARMED
+    opening += f" {waits.presence(loop, attended=context.caller.attends(loop), now=time.time())}"
     evidence = engine_of(loop).evidence(context, loop)
-    return Reply(answer.text(), context=briefs.brief(loop, evidence, opening=opening))
+    return Reply(answer.text() + waker.missing_hooks(event), context=briefs.brief(loop, evidence, opening=opening))
 
 
 def _draft(command: Command, given: Mapping[str, Sequence[str]], context: Context) -> Reply:

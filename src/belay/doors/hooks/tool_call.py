@@ -7,11 +7,12 @@ from pathlib import Path
 from belay.base import jsonish
 from belay.base.config import Config
 from belay.caps.decide import SEARCH_TOOL, SPAWN_TOOLS
-from belay.doors.hooks import twins
+from belay.doors.hooks import news, twins
 from belay.doors.hooks.event import Event, Reply
-from belay.engines.context import Context
+from belay.engines.context import Context, Watcher
 from belay.model.loop import Loop
-from belay.operations import gating, lifecycle
+from belay.model.states import RUNNING
+from belay.operations import dialogs, following, gating, lifecycle, waiting
 from belay.operations.cover import find_cover, remember_gate
 from belay.operations.gating import Call
 from belay.operations.opening import open_context
@@ -23,13 +24,12 @@ _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
 def before_tool(event: Event, config: Config) -> Reply:
-    call = Call(
-        id=event.text("tool_use_id") or event.attempt,
-        tool=event.text("tool_name"),
-        input=jsonish.table(event.fields.get("tool_input")),
-    )
-    with open_context(config, event.caller()) as context:
+    call = read_call(event)
+    with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
+        following.settle(context, event.transcript, host_pid=event.host_pid, patient=True)
         cover = find_cover(context)
+        if cover.loop and not event.text("agent_id"):
+            waiting.turn_began(context, cover.loop, answered=True)
         reply = Reply()
         if loop := cover.gate:
             remember_gate(context, cover)
@@ -49,6 +49,14 @@ def before_tool(event: Event, config: Config) -> Reply:
     return reply
 
 
+def read_call(event: Event) -> Call:
+    return Call(
+        id=event.text("tool_use_id") or event.attempt,
+        tool=event.text("tool_name"),
+        input=jsonish.table(event.fields.get("tool_input")),
+    )
+
+
 def _overrun(context: Context, loop: Loop) -> Reply | None:
     if loop.bounds.max_time_s is None and loop.bounds.max_cost is None:
         return None
@@ -62,7 +70,7 @@ def _overrun(context: Context, loop: Loop) -> Reply | None:
     session_id = context.caller.session_id
     log.record(context.store, "loop", "halt", note.removeprefix("belay: "), session_id=session_id, loop_id=loop.id)
     note += notices.still_waiting(requests.waiting(context.store, loop.id))
-    return Reply(halt=note, decision="deny", reason=note)
+    return Reply(halt=note, decision="deny", reason=note, alert=news.of_state(context, loop, note).alert)
 
 
 def _during_a_swap(loop: Loop, call: Call, event: Event) -> Reply | None:
@@ -75,18 +83,25 @@ def _during_a_swap(loop: Loop, call: Call, event: Event) -> Reply | None:
 
 
 def _gate(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Reply:
-    answer = gating.answer(context, loop, call, drafting=drafting)
-    return Reply(answer.notice, decision=answer.decision, reason=answer.reason) if answer else Reply()
+    if call.tool == "EnterPlanMode" and loop.state in RUNNING and not (drafting or context.caller.attends(loop)):
+        return Reply(decision="deny", reason=dialogs.refuse_plan_mode(context, loop).reason)
+    if answer := gating.answer(context, loop, call, drafting=drafting):
+        alert = news.announce(context, loop, "queued", answer.notice).alert
+        return Reply(answer.notice, decision=answer.decision, reason=answer.reason, alert=alert)
+    return Reply(decision="allow") if dialogs.is_belays_own(call) else Reply()
 
 
 def _caps(context: Context, call: Call, event: Event) -> Reply:
-    if call.tool not in (*SPAWN_TOOLS, SEARCH_TOOL) or not event.session_id:
+    if call.tool not in (*SPAWN_TOOLS, SEARCH_TOOL, "SendMessage") or not event.session_id:
         return Reply()
-    from belay.operations.counting import admit
+    from belay.operations.counting import admit, would_resume
 
     config = context.config
     enforce = not event.headless or "enforce" in (config.caps_headless, event.env.get("BELAY_CAPS_HEADLESS"))
+    recipient = jsonish.string(call.input.get("to"))
     try:
+        if call.tool == "SendMessage" and not would_resume(context.store, event.session_id, recipient, now=time.time()):
+            return Reply()
         ruling = admit(context.store, config, event.session_id, call.tool, call.id, enforce=enforce, now=time.time())
     except (sqlite3.Error, ValueError, TypeError, AttributeError):
         return Reply()  # caps that cannot count never deny by accident

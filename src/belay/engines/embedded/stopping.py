@@ -59,7 +59,7 @@ def _attempt(context: Context, loop: Loop, stop: Stop) -> Ruling | None:
 
 def _outcome(context: Context, loop: Loop, stop: Stop) -> Outcome:
     ruling, round_ = _judge(context, loop, stop, quick=True)
-    if ruling.verdict.event and not is_full(round_.results):  # speed never changes a verdict
+    if ruling.verdict.event not in (None, "wait") and not is_full(round_.results):  # speed never changes a verdict
         ruling, round_ = _judge(context, loop, stop, quick=False)
     if ruling.verdict.kind == "restore-best" and not ruling.moment.attended:
         put_back = handover.put_best_back(context, ruling, round_)

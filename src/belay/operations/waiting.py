@@ -1,0 +1,135 @@
+"""Begin and end a loop's waits. Each function acts for the caller's session, whose waker goes by its ticket."""
+
+import time
+from typing import Literal, NamedTuple
+
+from belay.base.masking import safe
+from belay.engines.context import Context
+from belay.engines.registry import engine_of
+from belay.host import transcript
+from belay.host.transcript import UsageLimit
+from belay.model import waits
+from belay.model.decide import out_of_time_or_money
+from belay.model.loop import Loop, Wait
+from belay.model.records import Happening
+from belay.model.states import RUNNING, Cause
+from belay.operations.cover import find_cover
+from belay.store import journal, loops, tickets, transitions
+from belay.store.tickets import Ticket
+
+_TURN_ENDS_S = 5  # by then the transcript shows whether the turn went on
+
+
+class Failure(NamedTuple):
+    """The API error that ended a turn."""
+
+    error: str
+    message: str
+    limit: UsageLimit | None = None
+
+
+class Due(NamedTuple):
+    """What came of a ticket."""
+
+    outcome: Literal["woken", "picked-up", "out-of-bounds", "given-up"]
+    loop: Loop
+
+
+def running_loop(context: Context) -> Loop | None:
+    """Return the caller's loop if it is active or waiting. Only the loops that belay itself runs can wait."""
+    loop = find_cover(context).loop
+    return loop if loop and loop.state in RUNNING and engine_of(loop).runs_checks else None
+
+
+def note_failure(context: Context, loop: Loop, failure: Failure) -> None:
+    """Record an error after which the host exits, so that nothing can wait it out."""
+    journal.add(context.store, loop.id, Happening(time.time(), "failed", cause="error", note=safe(failure.message)))
+
+
+def after_failure(context: Context, failure: Failure, *, can_wake: bool) -> Loop | None:
+    """Wait for an error to pass, or pause the loop if only the user can cure it. Return the loop."""
+    now, limit, note = time.time(), failure.limit, safe(failure.message) or failure.error
+    cause: Cause = "budget" if limit else "error"
+    not_before = limit.resets_at + waits.HOST_CONTINUES_S if limit else 0
+    is_in_reach = not_before - now < waits.LONGEST_S
+    with context.store.transaction():
+        if not (loop := running_loop(context)):
+            return None
+        if can_wake and is_in_reach and waits.may_pass(failure.error):
+            return begin(context, loop, waits.for_retry(loop, cause, now=now, not_before=not_before), note=note)
+        return transitions.apply(context.store, loop, "pause", "belay", cause=cause, note=note)
+
+
+def begin(context: Context, loop: Loop, wait: Wait, *, note: str) -> Loop:
+    with context.store.transaction():
+        loop = transitions.apply(context.store, loop._replace(wait=wait), "wait", "belay", cause=wait.cause, note=note)
+        tickets.issue(_session(context), Ticket(wait.until, loop.id))
+    return loop
+
+
+def keep_waker(context: Context, loop: Loop) -> None:
+    """Keep the session's waker from leaving while the checks run."""
+    tickets.issue(_session(context), Ticket(tickets.UNDECIDED, loop.id))
+
+
+def release_waker(context: Context, *, watch_turn: bool) -> None:
+    """Give the waker its time after a stop. With *watch_turn*, it picks the loop up if the turn does not go on."""
+    loop = running_loop(context)
+    if loop and loop.state == "waiting" and loop.wait:
+        tickets.issue(_session(context), Ticket(loop.wait.until, loop.id))
+    elif loop and watch_turn:
+        tickets.issue(_session(context), Ticket(time.time() + _TURN_ENDS_S, loop.id))
+    else:
+        tickets.cancel(_session(context))
+
+
+def turn_began(context: Context, loop: Loop, *, answered: bool) -> Loop:
+    """End any wait, because the session is at work. Once the model has *answered*, an outage is over too."""
+    if loop.state != "waiting" and not (answered and _is_retry(loop.wait)):
+        return loop
+    with context.store.transaction():
+        latest = loops.get(context.store, loop.id) or loop
+        if answered and _is_retry(latest.wait):
+            latest = loops.save(context.store, latest._replace(wait=None))
+        if latest.state != "waiting":
+            return latest
+        tickets.cancel(_session(context))
+        return transitions.apply(context.store, latest, "wake", "belay")
+
+
+def come_due(context: Context, transcript_path: str) -> Due | None:
+    """Use up the session's ticket, if its time has come. None means that the session is to be left alone."""
+    now, turn = time.time(), transcript.last_turn(transcript_path)
+    with context.store.transaction():
+        ticket, loop = tickets.get(_session(context)), running_loop(context)
+        if ticket is None or ticket.due > now:
+            return None
+        due = _outcome(context, loop, turn, now) if loop and loop.id == ticket.loop_id else None
+        tickets.cancel(_session(context))
+    return due
+
+
+def _outcome(context: Context, loop: Loop, turn: transcript.Turn, now: float) -> Due | None:
+    store = context.store
+    if loop.state == "active" or loop.wait is None:
+        if turn != "ended":
+            return None
+        journal.add(store, loop.id, Happening(now, "picked-up"))
+        return Due("picked-up", loop)
+    if turn == "interrupted":
+        transitions.apply(store, loop, "pause", "belay", cause="user", note="you cancelled the wait")
+        return None
+    is_out_of_bounds = out_of_time_or_money(loop, now=now) is not None
+    if waits.has_lasted_too_long(loop.wait, now=now) and not is_out_of_bounds:
+        note = f"after 12 hours of waiting: {loop.note}"
+        return Due("given-up", transitions.apply(store, loop, "pause", "belay", cause=loop.cause, note=note))
+    served = loop._replace(wait=loop.wait._replace(until=min(loop.wait.until, now)))
+    return Due("out-of-bounds" if is_out_of_bounds else "woken", transitions.apply(store, served, "wake", "belay"))
+
+
+def _is_retry(wait: Wait | None) -> bool:
+    return wait is not None and wait.cause != "background"
+
+
+def _session(context: Context) -> str:
+    return context.caller.session_id or ""

@@ -1,0 +1,32 @@
+"""Look at a session's waker, and move its wake-up forward as the passing of time would."""
+
+import time
+
+from world import SESSION, is_running
+
+
+def ticket(world, session=SESSION):
+    return world.belay_dir / "armed/wakes" / f"id-{session}"
+
+
+def due_in(world, session=SESSION):
+    """The seconds until the session's wake-up, or None if none is set."""
+    try:
+        due = float(ticket(world, session).read_text().split()[0])
+    except FileNotFoundError:
+        return None
+    return None if due == float("inf") else due - time.time()
+
+
+def hurry(world, session=SESSION):
+    path = ticket(world, session)
+    loop_id = path.read_text().split()[1]
+    draft = path.with_name(".hurried")
+    draft.write_text(f"{time.time()} {loop_id}")
+    draft.replace(path)
+
+
+def wakers(world):
+    """The process ids of the wakers that are running for this home."""
+    claims = [claim.read_text().split() for claim in world.belay_dir.glob("run/*.waker")]
+    return [int(pid) for pid, _ in claims if is_running(pid)]
