@@ -12,7 +12,7 @@ from belay.model.loop import Loop
 from belay.model.records import Round
 from belay.model.replies.report import ChangedFile, FileChange, LoggedCommit, Report, Work
 from belay.operations import lookup
-from belay.operations.diff import losses
+from belay.operations.losses import losses
 from belay.operations.restore import runnable
 from belay.project.user_git import Repository
 from belay.protect import swap

@@ -49,3 +49,4 @@ class Loss(NamedTuple):
     path: str
     change: Literal["modified", "deleted"]
     way_back: str | None  # None if it did not fit in the checkpoint
+    way_to_last: str | None = None  # to the file as it was just before it was deleted, if that is not as at arming

@@ -74,7 +74,7 @@ def _file(file: ChangedFile) -> Json:
 
 
 def _loss(loss: Loss) -> Json:
-    return {"change": loss.change, "path": loss.path, "way_back": loss.way_back}
+    return {"change": loss.change, "path": loss.path, "way_back": loss.way_back, "way_to_last": loss.way_to_last}
 
 
 def _check(check: Check) -> Json:

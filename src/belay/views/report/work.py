@@ -102,6 +102,8 @@ def losses(report: Report) -> Section:
     for loss in found[:_LOSSES]:
         fact = f"{span(loss.path)} was {loss.change}"
         blocks += [Item(fact), Command(loss.way_back)] if loss.way_back else [Item(f"{fact}, and no copy was kept")]
+        if loss.way_to_last:
+            blocks += [Item("It had changed since arming. For its last version:"), Command(loss.way_to_last)]
     if len(found) > _LOSSES:
         blocks.append(Item(f"… and {len(found) - _LOSSES} more. `belay restore` takes a whole folder too."))
     return Section("Files that git cannot bring back", blocks)
