@@ -22,6 +22,8 @@ def test_slow(n): time.sleep(0.1)
 def test_total(): assert 90 == 100
 """
 BROKEN_FUNCTIONS = 9
+# Only inside a test: a suite that cannot be imported is over in a moment, and would measure nothing.
+FAULT = "assert 'PYTEST_CURRENT_TEST' not in __import__('os').environ\n"
 
 
 def timed(action, *args, **options):
@@ -48,12 +50,18 @@ def one_quick_failure(seconds):
 
 
 def with_faults(source, functions):
-    """Return *source* with a `raise` at the start of each of *functions*, after its docstring."""
+    """Return *source* with a fault at the start of each of *functions*, after its docstring."""
     lines = source.splitlines(keepends=True)
     for function in sorted(functions, key=lambda function: -function.lineno):
         first = function.body[1 if ast.get_docstring(function) else 0]
-        lines.insert(first.lineno - 1, " " * first.col_offset + "raise NotImplementedError\n")
+        lines.insert(first.lineno - 1, " " * first.col_offset + FAULT)
     return "".join(lines)
+
+
+def tested_functions(source, project):
+    tests = "".join(path.read_text() for path in project.glob("tests/**/*.py"))
+    functions = {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+    return [node for name, node in functions.items() if f".{name}(" in tests]
 
 
 def ten_rounds(project, module):
@@ -61,8 +69,7 @@ def ten_rounds(project, module):
         shutil.copytree(project, world.project, dirs_exist_ok=True, symlinks=True)
         world.env["PYTHONPATH"] = str(world.project / "src")
         source = (world.project / module).read_text()
-        public = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef) and node.name[0] != "_"]
-        broken = random.Random(7).sample(public, BROKEN_FUNCTIONS)
+        broken = random.Random(7).sample(tested_functions(source, world.project), BROKEN_FUNCTIONS)
         world.write(module, with_faults(source, broken))
         world.arm(check=CHECK, timeout=1200)
         belay_s = plain_s = 0

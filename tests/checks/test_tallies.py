@@ -165,3 +165,8 @@ def test_an_excerpt_of_verbose_go_leaves_out_what_other_tests_logged(run):
     excerpt = run(f"cat '{RECORDED}/go.failing-verbose.txt'; false").excerpt
     assert "--- FAIL: TestTotal\n    cart_test.go:5: wrong total" in excerpt
     assert "no database" not in excerpt
+
+
+def test_a_test_with_many_parameters_does_not_crowd_out_the_names_of_others(run):
+    tally = run("seq -f 'FAILED a.py::test_many[%g]' 999; echo FAILED a.py::test_one; echo 1000 failed in 1s").tally
+    assert (tally.failed, tally.failing) == (1000, ("a.py::test_many[999]", "a.py::test_one"))

@@ -107,7 +107,7 @@ class Round:
         if first.outcome != "failed" or past is None:
             return first
         new = [test for test in failing_in(first) if test not in past.failing]
-        if not past.last.passed and not (new and _saw_every_test(past)):
+        if not past.last.passed and not (new and _named_every_failure(past)):
             return first
         second = self._runner.run(check, only=new if _is_narrowable(first) else (), again=True)
         if second.partial:
@@ -146,9 +146,9 @@ def _is_narrowable(result: Result) -> bool:
     return bool(result.tally and result.tally.failing and set(result.tally.runners) <= set(NARROWABLE))
 
 
-def _saw_every_test(past: Past) -> bool:
+def _named_every_failure(past: Past) -> bool:
     tally = past.whole.tally
-    return bool(tally and tally.finished and not tally.unloaded)
+    return bool(tally and tally.finished and not tally.unloaded and len(tally.failing) >= tally.failed)
 
 
 def _not_run(check: Check) -> Result:

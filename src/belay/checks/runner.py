@@ -13,7 +13,7 @@ from belay.checks.transcript import Transcript
 from belay.checks.verdict import failure
 from belay.model.check import Check
 from belay.model.result import Outcome, Result
-from belay.model.tally import MAX_NAMES, Tally
+from belay.model.tally import MAX_NAMES, Tally, function_of
 
 __all__ = ["Cancelled", "Runner", "capture_env"]
 
@@ -157,7 +157,9 @@ def _fit_to_keep(result: Result, secrets: Secrets) -> Result:
     """Mask, clean and bound the parts of *result* that came from the check."""
 
     def kept(tests: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(one_line(secrets.mask_name(test), _NAME_CHARS) for test in tests[:MAX_NAMES])
+        if len(tests) > MAX_NAMES:  # one test with many parameters must not crowd out the others
+            tests = tuple({function_of(test): test for test in tests}.values())[:MAX_NAMES]
+        return tuple(one_line(secrets.mask_name(test), _NAME_CHARS) for test in tests)
 
     if tally := result.tally:
         tally = tally._replace(failing=kept(tally.failing), skipping=kept(tally.skipping), excused=kept(tally.excused))
