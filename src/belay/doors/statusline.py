@@ -52,7 +52,8 @@ def _record(context: Context, reading: Reading) -> list[str]:
     if not loop:
         return []
     last = rounds.last(context.store, loop.id)
-    return loop_parts(loop, last.results if last else (), len(requests.waiting(context.store, loop.id)))
+    waiting = len(requests.waiting(context.store, loop.id))
+    return loop_parts(loop, rounds.baseline(context.store, loop.id), last.results if last else (), waiting)
 
 
 def _windows(limits: Json) -> Json:

@@ -83,12 +83,15 @@ def check_name(check: Check) -> str:
     return f"{name} [{', '.join(filter(None, remarks))}]" if any(remarks) else name
 
 
-def check_lines(results: Iterable[Result], checks: Sequence[Check] = (), *, output: bool = False) -> list[str]:
+def check_lines(
+    results: Iterable[Result], checks: Sequence[Check] = (), *, output: bool = False, baseline: Sequence[Result] = ()
+) -> list[str]:
     """Return a line for each result, named after its check. With *output*, a failure's follows it."""
     names = {check.id: check_name(check) for check in checks}
+    before = {result.id: result for result in baseline}
     lines = []
     for result in results:
-        lines.append(f"  {_check_line(result, names.get(result.id))}")
+        lines.append(f"  {_check_line(result, names.get(result.id), before.get(result.id))}")
         if output and result.excerpt:
             lines += [f"    | {line}" for line in result.excerpt.splitlines()]
         if output and result.excerpt and result.log:
@@ -102,14 +105,16 @@ def mark(result: Result) -> str:
     return PASS if result.passed else FAIL
 
 
-def _check_line(result: Result, name: str | None) -> str:
+def _check_line(result: Result, name: str | None, before: Result | None) -> str:
     line = f"{mark(result)} {name or one_line(result.description or result.id)}"
     if result.outcome == "cannot-start":
         line += ": cannot start"
     if result.detail and not result.passed:
         line += f": {one_line(result.detail, 200)}"
-    if result.tally and not result.partial:
-        line += f"{':' if result.passed else ';'} {tests.summary(result.tally)}"
+    if result.tally and result.passed:
+        line += f": {tests.summary(result.tally)}"
+    elif result.tally:
+        line += f"; {tests.progress_line(before, result)}"
     if result.duration_s >= 0.05:
         line += f" ({duration(result.duration_s)})"
     return line

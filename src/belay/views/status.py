@@ -14,7 +14,8 @@ _PROOF_OWED = "still owed: no check has failed without the work"
 
 def status(status: Status) -> str:
     if ruling := status.ruling:
-        checks = check_lines((ruling.evidence.results or ())[:50], ruling.loop.checks)
+        evidence = ruling.evidence
+        checks = check_lines((evidence.results or ())[:50], ruling.loop.checks, baseline=evidence.baseline)
         lines = [about(ruling.loop, f"is {_state(ruling)}"), *checks]
         rows = _loop_rows(status, ruling)
     else:

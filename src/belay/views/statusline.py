@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from belay.base.text import one_line
 from belay.model.loop import Loop
 from belay.model.result import Result
+from belay.views import tests
 from belay.views.parts import headway
 
 
-def loop_parts(loop: Loop, results: Sequence[Result], requests_waiting: int) -> list[str]:
+def loop_parts(loop: Loop, baseline: Sequence[Result], results: Sequence[Result], requests_waiting: int) -> list[str]:
     name = one_line(loop.slug, 32)
     parts = [name if loop.state == "active" else f"{name} ({loop.state})"]
     if loop.cause == "question":
@@ -17,8 +18,8 @@ def loop_parts(loop: Loop, results: Sequence[Result], requests_waiting: int) -> 
         parts.append(so_far)
     if results:
         parts.append(f"{sum(result.passed for result in results)}/{len(results)} checks")
-    if failing := sum(result.tally.failed for result in results if result.tally):
-        parts.append(f"{failing} failing")
+    if fixed := tests.brief(baseline, results):
+        parts.append(fixed)
     if loop.bounds.max_holds:
         parts.append(f"{loop.counts.holds}/{loop.bounds.max_holds} holds")
     if requests_waiting:

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from belay.base.config import Config
 from belay.model.evidence import Ruling
 from belay.model.verdict import Kind
-from belay.views import briefs, doubts, holds, metrics, notices, plans, waits
+from belay.views import briefs, doubts, holds, metrics, notices, plans, reviews, waits
 
 _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "block": notices.held,
     "weakened": doubts.held,
+    "review-due": reviews.held,
+    "review-rejected": reviews.held,
     "converged": notices.converged,
     "needs-review": doubts.needs_review,
     "stalled": notices.stalled,
@@ -55,6 +57,8 @@ def for_agent(ruling: Ruling, config: Config) -> str:
             return holds.failing(ruling, config)
         case "weakened":
             return doubts.hold(ruling)
+        case "review-due" | "review-rejected":
+            return reviews.hold(ruling)
         case "stale-block" | "unmet-unknown":
             return holds.assess_first(ruling)
         case _:

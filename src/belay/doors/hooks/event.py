@@ -78,6 +78,7 @@ class Reply(NamedTuple):
     decision: str = ""  # ask or deny. Allow skips the user's own prompts, so it is for belay's own calls only
     reason: str = ""
     halt: str = ""  # ends the turn, under this headline
+    tool_input: jsonish.Json | None = None  # replaces the call's own, and leaves its permissions as they are
     alert: str = ""  # an escape sequence for the terminal
 
     def plus(self, other: "Reply") -> "Reply":
@@ -86,6 +87,7 @@ class Reply(NamedTuple):
         return strictest._replace(
             message="\n".join(filter(None, (self.message, other.message))),
             context="\n".join(filter(None, (self.context, other.context))),
+            tool_input=self.tool_input or other.tool_input,
             alert=self.alert or other.alert,
         )
 
@@ -108,6 +110,7 @@ class Reply(NamedTuple):
             "additionalContext": self.context,
             "permissionDecision": self.decision,
             "permissionDecisionReason": self.reason,
+            "updatedInput": self.tool_input,
         }
 
 

@@ -4,7 +4,7 @@ import time
 
 from belay.base.config import Config
 from belay.doors.hooks.event import Event, Reply
-from belay.operations import counting
+from belay.operations import counting, review
 from belay.operations.opening import open_context
 
 
@@ -18,4 +18,5 @@ def at_stop(event: Event, config: Config) -> Reply:
     transcript = event.text("agent_transcript_path")
     with open_context(config, event.caller()) as context:
         counting.stopped(context.store, event.session_id, event.text("agent_id"), transcript, now=time.time())
+        review.subagent_stopped(context, event.text("agent_type"), event.text("last_assistant_message"))
     return Reply()

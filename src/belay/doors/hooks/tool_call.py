@@ -42,7 +42,7 @@ def before_tool(event: Event, config: Config) -> Reply:
                 or _gate(context, loop, call, drafting=cover.drafting)
             )
         if reply.decision != "deny" and (loop or config.caps_scope == "always"):
-            reply = reply.plus(_caps(context, call, event))
+            reply = reply.plus(_reviewer(context, call) or _caps(context, call, event))
         # The host merges two decisions by itself, but would show two messages.
         if (reply.message or reply.context) and not twins.is_first(context.store, event):
             reply = reply._replace(message="", context="")
@@ -89,6 +89,16 @@ def _gate(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Reply:
         alert = news.announce(context, loop, "queued", answer.notice).alert
         return Reply(answer.notice, decision=answer.decision, reason=answer.reason, alert=alert)
     return Reply(decision="allow") if dialogs.is_belays_own(call) else Reply()
+
+
+def _reviewer(context: Context, call: Call) -> Reply | None:
+    """The reviewer of --review gets belay's prompt, and no cap turns it back."""
+    if call.tool not in SPAWN_TOOLS:
+        return None
+    from belay.operations.review import call_for_reviewer
+
+    replacement = call_for_reviewer(context, call.input)
+    return Reply(tool_input=replacement) if replacement else None
 
 
 def _caps(context: Context, call: Call, event: Event) -> Reply:

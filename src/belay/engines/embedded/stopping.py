@@ -13,6 +13,7 @@ from belay.model.evidence import Evidence, Ruling
 from belay.model.loop import Loop
 from belay.model.records import Round
 from belay.model.result import is_full
+from belay.model.reviewed import with_review
 from belay.model.verdict import Verdict
 from belay.store import loops, rounds, steps, transitions
 from belay.store.connection import Store
@@ -75,7 +76,7 @@ def _judge(context: Context, loop: Loop, stop: Stop, *, quick: bool) -> tuple[Ru
     moment = stop.moment(loop)
     judged = _with_counts_of(_current(context.store, loop), judged)
     judged = judged._replace(progress=judged.progress._replace(closing_words=stop.closing_words))
-    return Ruling(decide_stop(judged, evidence, moment, context.config), judged, evidence, moment), round_
+    return with_review(Ruling(decide_stop(judged, evidence, moment, context.config), judged, evidence, moment)), round_
 
 
 def _with_counts_of(latest: Loop, loop: Loop) -> Loop:

@@ -7,6 +7,7 @@ from belay.base.text import one_line
 from belay.model.loop import Loop
 from belay.model.records import Request
 from belay.model.result import Result
+from belay.model.tally import Tally
 
 
 def named(loop: Loop) -> Json:
@@ -21,10 +22,16 @@ def result(result: Result, *, output: bool = False) -> Json:
         "outcome": result.outcome,
         "detail": result.detail,
         "duration_s": round(result.duration_s, 3),
+        "tests": _tally(result.tally) if result.tally else None,
+        "flaky": list(result.flaky),
     }
     if output and not result.passed:
         fields |= {"output": result.excerpt, "log": result.log}
     return fields
+
+
+def _tally(tally: Tally) -> Json:
+    return {"passed": tally.passed, "failed": tally.failed, "skipped": tally.skipped, "excused": len(tally.excused)}
 
 
 def request(request: Request) -> Json:

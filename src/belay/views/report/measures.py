@@ -37,7 +37,9 @@ def _check(check: Check, history: Sequence[Result]) -> Item:
     line = f"{PASS if last.passed else FAIL} {span(check.command or check.description)}"
     if author := check_author(check):
         line += f" [{author}]"
-    if last.tally:
+    if last.tally and last.partial:
+        line += f": {tests.progress_line(history[0], last)}"
+    elif last.tally:
         line += f": {tests.summary(last.tally)}"
     elif not last.passed:
         line += f": {one_line(last.detail, 200)}"
