@@ -68,9 +68,11 @@ def contents(world):
 
 
 def spin_until(condition):
+    """Wait with a finer step than wait_for, since the files move within milliseconds."""
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.0005)
 
 
 def standbys(parent):
