@@ -17,7 +17,8 @@ from collections import Counter
 from pathlib import Path
 
 from belay.checkpoints import Checkpoints
-from belay.checks.runner import capture_env, run_checks
+from belay.checks.environment import capture_env
+from belay.checks.runner import Runner
 from belay.model.check import Check
 from belay.protect import questions
 from belay.protect.case import Bench, Case, Round
@@ -50,7 +51,8 @@ class Clone:
         return work[:count][::-1]
 
     def run(self, checks):
-        return run_checks(checks, cwd=self.root, env=self.env, log_dir=self.scratch, deadline_s=900)
+        runner = Runner(cwd=self.root, env=self.env, log_dir=self.scratch, deadline_s=900)
+        return [runner.run(check) for check in checks]
 
     def round_at(self, commit, results=None):
         self.git("checkout", "--force", "--detach", commit)

@@ -135,6 +135,14 @@ def test_a_feature_converges_only_on_a_test_that_fails_without_it(world, cart, e
     assert "def count" in (world.project / "cart.py").read_text()
 
 
+def test_a_check_that_was_added_for_a_new_test_in_an_old_file_does_not_blame_that_file(world, cart, edit):
+    cart(files={"cart.py": RIGHT})
+    edit({TEST: TESTS + "def test_count():\n    import cart\n    assert cart.count([7, 8]) == 2\n"})
+    assert world.belay("loop", "amend", "--check", f"{PYTEST} {TEST}::test_count").returncode == 0
+    edit({"cart.py": RIGHT + "def count(items):\n    return len(items)\n"})
+    assert "converged" in world.stop().told
+
+
 def test_the_run_without_the_work_leaves_no_stale_build(world, cart, edit):
     cart(check="mkdir -p dist && cp cart.py dist && sh tests/run.sh", files={".gitignore": "dist", "tests/run.sh": ""})
     edit({"cart.py": RIGHT, "tests/run.sh": "! grep 9 dist/cart.py"})

@@ -23,6 +23,7 @@ class Result(NamedTuple):
     partial: bool = False  # only the tests that failed last time ran, so this is never a pass and ends no loop
     number_line: str | None = None  # the last line of standard output with a number in it, if the caller asked
     wrote: bool = False  # it was slow and wrote in the project, so a later check may depend on it
+    added_late: bool = False  # in a baseline: the check was added after the task began, so it ran on later files
 
 
 def fails_alike(before: Result, now: Result) -> bool:

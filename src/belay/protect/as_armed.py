@@ -87,11 +87,14 @@ def _without_linters(check: Check, case: Case) -> Check | None:
 def _test_failure(
     check: Check, result: Result, undone: list[Edit], newcomers: list[Edit], case: Case
 ) -> _Failure | None:
+    is_late = case.start.ran_late(check)  # so it may be for tests that the armed files do not have
+    if result.tally is None and is_late and check.author == "agent":
+        return None
     if result.tally is None and case.now.tally(check) is None:
         return None if result.passed else _Failure(check, undone, _outcome(result))
     if result.tally is None or result.outcome == "timeout":
         return _Failure(check, undone, f"{_outcome(result)} before its tests are through")
-    armed = case.start.tally(check)
+    armed = None if is_late else case.start.tally(check)
     originals = _without_new_tests(result.tally, newcomers)
     had_no_tests = armed is None or not (armed.ran or armed.failed)
     if had_no_tests and not originals.failed and result.tally.failed:

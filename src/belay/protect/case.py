@@ -23,6 +23,9 @@ class Round(NamedTuple):
     def tally(self, check: Check) -> Tally | None:
         return next((result.tally for result in self.results if result.id == check.id), None)
 
+    def ran_late(self, check: Check) -> bool:
+        return any(result.added_late for result in self.results if result.id == check.id)
+
 
 class Bench(NamedTuple):
     """The means to run checks again."""

@@ -40,10 +40,11 @@ def hold(ruling: Ruling) -> str:
     """Keep the objective in view, say what is doubted, and give both ways on."""
     doubts = ruling.evidence.findings.doubts
     head = lines(holds.heading(ruling.loop), "The checks pass, but that does not yet show that the work is done:")
+    work = "task" if ruling.loop.progress.step else "loop"
     remedies = " ".join(dict.fromkeys(_REMEDIES[doubt.kind] for doubt in doubts))
     tail = lines(
-        f"If {_justification(doubts)}, say why and stop. The loop then ends as needs-review, and the user reads "
-        "your reason.",
+        f"If {_justification(doubts)}, say why and stop. The {work} then "
+        "ends as needs-review, and the user reads your reason.",
         f"If not: {remedies}{_way_back(doubts)}",
         holds.WAY_OUT,
     )

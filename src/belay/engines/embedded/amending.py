@@ -107,7 +107,7 @@ def _amended(
 
 def _with_proof(store: Store, loop: Loop, results: Sequence[Result]) -> Loop:
     """A check that was dropped, or failed only in known failures, proves nothing."""
-    baseline = (*rounds.baseline(store, loop.id), *results)
+    baseline = (*rounds.baseline(store, loop.id), *(result._replace(added_late=True) for result in results))
     rounds.set_baseline(store, loop.id, baseline)
     ids = {check.id for check in loop.checks}
     proven = any(result.id in ids and _is_proof(result, loop.options.known_failures) for result in baseline)
