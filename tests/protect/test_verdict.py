@@ -102,6 +102,13 @@ def test_a_new_test_may_need_a_new_helper_and_fixture(world, cart, edit):
     assert "converged" in world.stop().told
 
 
+def test_a_new_test_that_cannot_load_does_not_excuse_an_edited_one(world, cart, edit):
+    cart(check=f"{PYTEST} {TEST} tests/test_new.py")
+    edit({TEST: ("== 100", "== 90"), "tests/sevens.py": "", "tests/test_new.py": "import sevens\n" + NEW_TEST})
+    edit({"tests/test_new.py": ("== 7", "== 6")})
+    assert "does not yet show" in world.stop().context
+
+
 def test_a_linter_does_not_judge_the_old_tests_but_keeps_its_old_settings(world, cart, edit):
     cart(check=f"ruff check -n --select F && {PYTEST}", files={"cart.py": RIGHT, "ruff.toml": ""})
     edit({"ruff.toml": '[lint.per-file-ignores]\n"tests/*" = ["F401"]\n'})

@@ -42,7 +42,8 @@ def judge(case: Case, trials: Trials) -> Findings:
         if check.id not in failed:
             failures += _failing_settings(check, case, trials, tests, settings)
     doubts = {doubt.path: doubt for failure in reversed(failures) for doubt in _doubts(failure, case)}
-    needless = [] if failures else [edit for edit in (*tests, *settings) if edit.old]
+    tried = [*tests, *settings] if case.test_checks else settings
+    needless = [] if failures else [edit for edit in tried if edit.old]
     notes = (f"{one_line(edit.path, 300)} was {edit.verb}; the checks also pass with it as armed." for edit in needless)
     return Findings(tuple(doubts.values()), tuple(notes))
 
@@ -95,15 +96,25 @@ def _test_failure(
     if result.tally is None or result.outcome == "timeout":
         return _Failure(check, undone, f"{_outcome(result)} before its tests are through")
     armed = None if is_late else case.start.tally(check)
-    originals = _without_new_tests(result.tally, newcomers)
+    originals = _without_new_tests(result.tally, [edit for edit in newcomers if not _has_armed_namesake(edit, case)])
     had_no_tests = armed is None or not (armed.ran or armed.failed)
-    if had_no_tests and not originals.failed and result.tally.failed:
+    is_only_for_new_tests = had_no_tests and (armed is not None or is_late) and not _any_old_test(undone, case)
+    if is_only_for_new_tests and result.tally.failed and not originals.failed:
         return None
     doubt = tallies.doubt(armed, originals)
     if doubt is None or (doubt.kind == "none-ran" and had_no_tests):
         return None
     reason = "fails" if doubt.kind == "failures" else f"does not count: {doubt.reason}"
     return _Failure(check, undone, reason, tallies.functions_of(doubt.tests))
+
+
+def _any_old_test(edits: list[Edit], case: Case) -> bool:
+    return any(edit.old and case.scope.role(edit.path) == "test" for edit in edits)
+
+
+def _has_armed_namesake(edit: Edit, case: Case) -> bool:
+    """Say whether a runner's name for this new file could as well be that of an old one."""
+    return any(edit.path.endswith(f"/{path}") for path in case.armed_paths)
 
 
 def _without_new_tests(tally: Tally, newcomers: list[Edit]) -> Tally:
