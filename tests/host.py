@@ -64,6 +64,7 @@ class Model(ThreadingHTTPServer):
         self.script = script if callable(script) else list(script)
         self.turns = []
         self.headers = {}
+        self.input_tokens = 10  # what each reply says of the context's size
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -114,7 +115,7 @@ class _Messages(BaseHTTPRequestHandler):
             "model": request["model"],
             "content": [],
             "stop_reason": None,
-            "usage": {"input_tokens": 10, "output_tokens": 1},
+            "usage": {"input_tokens": self.server.input_tokens, "output_tokens": 1},
         }
         if not request.get("stream"):
             return self.send("application/json", json.dumps(message | {"content": blocks, "stop_reason": stop}))

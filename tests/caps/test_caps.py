@@ -165,3 +165,24 @@ def test_events_older_than_14_days_are_pruned(world):
     world.sql("UPDATE cap_events SET at = at - 15 * 86400 WHERE kind = 'spawn'")
     world.hook("session-start", OTHER_SESSION, source="startup")
     assert world.sql("SELECT kind FROM cap_events") == [("start",)]
+
+
+def test_a_subagent_that_dies_of_an_api_error_frees_its_slot(world):
+    world.arm()
+    start(world, "one")
+    world.hook("stop-failure", agent_id="one", error="server_error")
+    assert (live(world), world.state()) == (0, "active")
+
+
+def test_a_message_that_resumes_a_subagent_is_counted_first(world):
+    world.configure(max_parallel=1)
+    world.arm()
+    start(world, "one")
+    stop(world, "one")
+    start(world, "two")
+    assert world.tool("SendMessage", to="two").silent
+    assert world.tool("SendMessage", to="one").decision == "deny"
+    stop(world, "two")
+    assert world.tool("SendMessage", to="one").decision is None
+    world.hook("subagent-start", agent_id="one")
+    assert live(world) == 1

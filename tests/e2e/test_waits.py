@@ -38,7 +38,7 @@ def test_an_outage_is_waited_out_for_longer_each_time(world, host):
         assert until_waiting(world, terminal) > longer_than
     assert len(wakers(world)) == 1
     terminal.type("/belay-status")
-    terminal.shows("an API error")
+    terminal.shows("It goes on by itself")
     hurry(world, terminal.session)
     terminal.shows("converged after 0 holds")
     assert "finish the work" in terminal.model.heard(3)
@@ -184,7 +184,7 @@ def test_a_headless_run_waits_for_a_background_build_inside_the_stop_hook(world,
 
     run = host.prompt(LOOP, [BUILD, building])
     assert "converged" in run.told
-    assert "background work" in world.belay("report").stdout
+    assert ("wait",) in world.sql("SELECT json_extract(record, '$.kind') FROM journal")
 
 
 def test_the_recipe_for_scripts_carries_a_headless_run_through_an_outage(world, host):

@@ -117,5 +117,7 @@ def _surprises(caller: Caller, request: ArmRequest, loop: Loop) -> Iterator[str]
         yield f"{loop.slug} keeps its own checks. To change them, use /belay-amend or arm a new loop."
     if loop.checks and caller.project_dir not in ("", loop.cwd) and not request.cwd:
         yield f"The checks run in {loop.cwd}, which is not where this session started. --cwd chooses another folder."
+    if loop.bounds.max_cost is not None and cost.is_shared(loop.cwd):
+        yield "tokenroom keeps one session's cost at a time, so another can hide this one's. /belay-setup fixes that."
     if loop.options.unattended and caller.actor == "user" and caller.may_prompt:
         yield STILL_PROMPTS

@@ -1,6 +1,7 @@
 """Charge what a session spends to the loop that holds it."""
 
 import time
+from pathlib import Path
 
 from belay.base import paths
 from belay.base.errors import BelayError
@@ -40,6 +41,14 @@ def catch_up(store: Store, session_id: str, loop: Loop | None) -> None:
     before = readings.of_session(store, session_id)
     if reported and (before is None or reported[0] > before.at + 1):  # its times are rounded to seconds
         record(store, Reading(session_id, *reported, windows={}), loop)
+
+
+def is_shared(cwd: str) -> bool:
+    """True if only tokenroom reports the cost. It keeps that of one session, whichever drew its status line last."""
+    from belay.operations.install import entries, wiring  # only arming asks
+
+    settings = {"statusLine": wiring.read_settings(Path(cwd)).value("statusLine")}
+    return paths.tokenroom_dir().is_dir() and entries.our_status_line(settings) is None
 
 
 def require_a_source(store: Store, session_id: str | None) -> None:

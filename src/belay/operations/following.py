@@ -11,6 +11,7 @@ from belay.model.records import Happening
 from belay.model.states import LIVE
 from belay.operations import waiting
 from belay.project.root import project_root
+from belay.project.worktrees import other_worktree
 from belay.store import hosts, journal, loops, markers, sessions, transitions
 
 _UNDER_WAY = (*LIVE, "parked")
@@ -65,27 +66,14 @@ def changed_worktree(context: Context) -> Loop | None:
     store, root = context.store, project_root(Path(context.caller.cwd))
     with store.transaction():
         loop = loops.of_session(store, _session(context))
-        if loop is None or loop.place.root == root or not _is_same_repository(loop.place.root, root):
+        if loop is None:
+            return None
+        was_removed = not os.path.exists(loop.place.root)  # by the very call that left it
+        if not (was_removed or other_worktree(loop.place.root, root)):
             return None
         cwd = os.path.normpath(Path(root, os.path.relpath(loop.cwd, loop.place.root)))
-        journal.add(store, loop.id, Happening(time.time(), "moved", "agent", note=f"to the working tree {root}"))
+        journal.add(store, loop.id, Happening(time.time(), "moved", "agent", note=f"Moved to the working tree {root}"))
         return loops.save(store, loop._replace(place=loop.place._replace(cwd=cwd, root=root)))
-
-
-def _is_same_repository(old_root: str, new_root: str) -> bool:
-    """A tree that is gone was the worktree that the session has just left and removed."""
-    return not os.path.exists(old_root) or _shared_folder(old_root) == _shared_folder(new_root)
-
-
-def _shared_folder(root: str) -> Path:
-    """Return the .git folder that all the worktrees of a repository share."""
-    own = Path(root, ".git")
-    try:
-        if own.is_file():
-            own = Path(root, os.fsdecode(own.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n"))
-        return (own / os.fsdecode((own / "commondir").read_bytes()).rstrip("\r\n")).resolve()
-    except OSError:
-        return own.resolve()
 
 
 def _inherit(context: Context, parent_id: str, transcript_path: str, host_pid: int | None) -> Loop | None:
@@ -103,7 +91,7 @@ def _inherit(context: Context, parent_id: str, transcript_path: str, host_pid: i
         if any(hosts.running(store, parent_id)) and not is_handed_over:
             sessions.update(store, session_id, follows=parent_id)
             return None
-        note = "to a background session" if is_handed_over else "to a fork of its session"
+        note = "Moved to a background session" if is_handed_over else "Moved to a fork of its session"
         journal.add(store, loop.id, Happening(time.time(), "moved", "user", note=note))
         return _go_on(context, loops.save(store, loop.in_session(session_id)))
 

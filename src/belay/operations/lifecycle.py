@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable
 
+from belay.engines.context import Context
 from belay.model.loop import Loop
 from belay.model.states import LIVE
 from belay.store import cap_events, hosts, loops, sessions, tickets, transitions
@@ -87,8 +88,13 @@ def user_typed(store: Store, session: Session) -> None:
         sessions.update(store, session.id, gated_by=None, draft={})
 
 
-def take_answer(store: Store, loop: Loop) -> Loop | None:
+def take_answer(context: Context, loop: Loop) -> Loop | None:
     """Resume a loop that paused with a question, and return it."""
+    store = context.store
+    if loop.spec.plan and loop.allows("answer", "user"):
+        from belay.engines.embedded import tasks  # it runs checks, and so is slow to import
+
+        tasks.take_up(context, loop)
     with store.transaction():
         latest = loops.get(store, loop.id)
         if latest and latest.allows("answer", "user"):

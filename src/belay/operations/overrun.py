@@ -9,9 +9,11 @@ from belay.model.loop import Loop
 from belay.operations import cost
 from belay.store import loops, transitions
 
+_LATE_CALLS = 5
+
 
 def overrun(context: Context, loop: Loop) -> Ruling | None:
-    """Return the ruling that halts this tool call, if a bound is used up.
+    """Return a ruling if a bound is used up. It halts this tool call, unless its verdict has no event yet.
 
     An agent cannot get round the bound by pausing the loop, nor by being woken up after the end.
     """
@@ -24,9 +26,17 @@ def overrun(context: Context, loop: Loop) -> Ruling | None:
     with store.transaction():
         latest = loops.get(store, loop.id) or loop
         ruling = _ruling(latest, now)
+        if ruling and _may_finish(latest):
+            loops.save(store, latest._replace(counts=latest.counts._replace(late_calls=latest.counts.late_calls + 1)))
+            return ruling._replace(verdict=ruling.verdict._replace(event=None))
         if ruling and latest.allows("exhaust", "belay"):
             transitions.apply(store, latest, "exhaust", "belay", cause=ruling.verdict.cause, session_id=session_id)
     return ruling
+
+
+def _may_finish(loop: Loop) -> bool:
+    """A metric ends on its best tree, which takes a stop. So its agent is first asked to stop."""
+    return loop.spec.metric is not None and loop.state == "active" and loop.counts.late_calls < _LATE_CALLS
 
 
 def _ruling(loop: Loop, now: float) -> Ruling | None:

@@ -15,10 +15,10 @@ from belay.model.replies.status import CapsUsed, Status
 from belay.operations import counting, lifecycle, lookup
 from belay.operations.budget import read_budget
 from belay.operations.cover import find_cover
-from belay.operations.install.wiring import stack
+from belay.operations.install.wiring import read_settings, stack
 from belay.operations.proposals import scan
 from belay.operations.unseen import unseen
-from belay.store import requests
+from belay.store import markers, requests, sessions
 
 
 def status(
@@ -43,6 +43,7 @@ def status_of(context: Context, loop: Loop | None) -> Status:
     if loop and engine_of(loop).runs_checks:
         loop = lifecycle.as_it_stands(store, loop)
         is_gated = is_gated and not (loop.state == "parked" and cover.loop and cover.loop.id == loop.id)
+        is_gated = is_gated and _hooks_see_it(context)
     moment = Moment(now, read_budget(store, config, session_id, now=now))
     return Status(
         ruling=_foreseen(context, loop, moment) if loop else None,
@@ -67,6 +68,14 @@ def config_warnings(config: Config) -> tuple[str, ...]:
     from belay.gate.judge import pattern_warnings  # most users have no patterns to compile
 
     return (*config.warnings, *pattern_warnings(config))
+
+
+def _hooks_see_it(context: Context) -> bool:
+    """The database may say that the gate is on when no hook would get as far as asking it."""
+    caller, session_id = context.caller, context.caller.session_id or ""
+    if read_settings(Path(caller.project_dir or caller.cwd)).value("disableAllHooks") is True:
+        return sessions.get(context.store, session_id).hooks_kept
+    return markers.armed(session_id, caller.folders)
 
 
 def _session_to_look_from(loop: Loop | None) -> str | None:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from belay.engines import retries
@@ -15,7 +14,7 @@ from belay.model.evidence import Background, Evidence, Moment, Ruling
 from belay.model.loop import Loop
 from belay.operations import cost
 from belay.operations.budget import read_budget
-from belay.protect.tree import other_worktree
+from belay.project.worktrees import other_worktree
 from belay.store import log, loops, requests, transitions
 
 _PLAN_QUESTION = "Claude is in plan mode, which only you can end. Is its plan approved?"
@@ -102,9 +101,8 @@ def _moment(context: Context, loop: Loop, event: StopEvent) -> Moment:
     store, caller = context.store, context.caller
     if loop.bounds.max_cost is not None and caller.session_id:
         cost.catch_up(store, caller.session_id, loop)
-    elsewhere = other_worktree(Path(loop.cwd), Path(caller.cwd)) if loop.checks else None
     moment = _circumstances(context, loop, event)
     return moment._replace(
-        other_worktree=str(elsewhere) if elsewhere else None,
+        other_worktree=other_worktree(loop.place.root, caller.cwd) if loop.checks else None,
         approved=tuple(request.action for request in requests.approved(store, loop.id, now=moment.now)),
     )

@@ -43,7 +43,8 @@ def running_loop(context: Context) -> Loop | None:
 
 def note_failure(context: Context, loop: Loop, failure: Failure) -> None:
     """Record an error after which the host exits, so that nothing can wait it out."""
-    journal.add(context.store, loop.id, Happening(time.time(), "failed", cause="error", note=safe(failure.message)))
+    note = safe(f"The run ended on an error that belay cannot wait out under -p: {failure.message}")
+    journal.add(context.store, loop.id, Happening(time.time(), "failed", cause="error", note=note))
 
 
 def after_failure(context: Context, failure: Failure, *, can_wake: bool) -> Loop | None:
@@ -114,7 +115,7 @@ def _outcome(context: Context, loop: Loop, turn: transcript.Turn, now: float) ->
     if loop.state == "active" or loop.wait is None:
         if turn != "ended":
             return None
-        journal.add(store, loop.id, Happening(now, "picked-up"))
+        journal.add(store, loop.id, Happening(now, "picked-up", note="Picked up a turn that had ended early"))
         return Due("picked-up", loop)
     if turn == "interrupted":
         transitions.apply(store, loop, "pause", "belay", cause="user", note="you cancelled the wait")

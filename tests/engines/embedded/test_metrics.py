@@ -127,3 +127,19 @@ def test_the_metrics_script_is_protected(world):
 )
 def test_a_target_that_makes_no_sense_is_refused(world, flags, cause):
     assert cause in world.type(f"/belay-loop {flags}").told
+
+
+def test_when_time_runs_out_in_mid_turn_the_metric_still_gets_its_ending(world):
+    arm(world, "--unattended --max-time 1h")
+    reach(world, 2)
+    world.write("value", "errors: 9\n")
+    world.alter_loops("counts.clock_from", 0)
+    late = world.bash("ls")
+    assert (late.halted, "stop now" in late.context) == (False, True)
+    assert "6 to 2" in world.stop().told
+
+
+def test_an_agent_that_will_not_stop_is_halted_all_the_same(world):
+    arm(world, "--max-time 1h")
+    world.alter_loops("counts.clock_from", 0)
+    assert [world.bash("ls").halted for _ in range(6)] == [False] * 5 + [True]

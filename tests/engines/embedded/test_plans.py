@@ -112,6 +112,8 @@ def test_a_question_that_nobody_can_answer_is_kept_for_the_end(world, server):
     assert "Task 2 of 2" in world.stop().context
     assert "Claude asks: Tabs or spaces?" in finish(world, "b").told
     assert (world.state(), statuses(world)) == ("paused", ["paused", "converged"])
+    assert "Task 1 of 2" in world.type("spaces").context
+    assert "2 of 2 done" in finish(world, "a").told
 
 
 def test_nothing_is_rolled_back_on_another_branch(world):

@@ -12,7 +12,7 @@ from belay.store import markers
 
 # Earlier than the timeouts in hooks.json, at which the host gives up in silence. Checks and waits have their own.
 _DEADLINE_S = 20
-_UNHURRIED = ("stop", "user-prompt-expansion", "permission-request", "wake", "wake-due")
+_UNHURRIED = ("stop", "user-prompt-submit", "user-prompt-expansion", "permission-request", "wake", "wake-due")
 
 
 class _Overdue(BaseException):

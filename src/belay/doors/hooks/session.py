@@ -53,7 +53,7 @@ def at_end(event: Event, config: Config) -> Reply:
 
 def at_prompt(event: Event, config: Config) -> Reply:
     prompt = event.text("prompt")
-    with open_context(config, event.caller()) as context:
+    with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
         following.settle(context, event.transcript, host_pid=event.host_pid, patient=False)
         cover, session = find_cover(context), sessions.get(context.store, event.session_id)
         if cover.loop and not re.match(_OWN_COMMAND, prompt):  # belay's own commands start no turn
@@ -92,10 +92,13 @@ def _follow(context: Context, event: Event, *, is_new_host: bool) -> Loop | None
 
 
 def _answered(context: Context, loop: Loop) -> Reply:
-    if not lifecycle.take_answer(context.store, loop):
+    from belay.views import briefs
+
+    if not (resumed := lifecycle.take_answer(context, loop)):
         return Reply()
-    told = "[belay] The user has answered, so the loop is active again. If they tell you to stop, pause it again."
-    return Reply(f"belay: {loop.slug} is active again.", context=told)
+    evidence = engine_of(resumed).evidence(context, resumed)
+    opening = "The user has answered your question, so the loop is active again."
+    return Reply(f"belay: {resumed.slug} is active again.", context=briefs.brief(resumed, evidence, opening=opening))
 
 
 def _brief(context: Context, loop: Loop, *, arrived: bool) -> Reply:

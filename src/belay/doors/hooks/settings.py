@@ -24,7 +24,9 @@ def at_change(event: Event, config: Config) -> Reply:
             return Reply()
         if twins.is_first(context.store, event):
             journal.add(
-                context.store, loop.id, Happening(time.time(), "turned-back", note=f"disableAllHooks in {path}")
+                context.store,
+                loop.id,
+                Happening(time.time(), "turned-back", note=f"Held off disableAllHooks in {path}"),
             )
             sessions.update(context.store, event.session_id, hooks_kept=True)
     return Reply(decision="deny", reason="belay: hooks stay on while a loop is armed. /belay-disarm ends it.")

@@ -36,11 +36,10 @@ def before_tool(event: Event, config: Config) -> Reply:
             if call.tool in _SCHEDULERS:  # a turn that is halted or fails has no stop to list them
                 prompt = jsonish.string(call.input.get("prompt"))
                 lifecycle.note_scheduled(context.store, event.session_id, [prompt], complete=False)
-            reply = (
-                _overrun(context, loop)
-                or _during_a_swap(loop, call, event)
-                or _gate(context, loop, call, drafting=cover.drafting)
-            )
+            reply = _overrun(context, loop)
+            if not reply.halt:
+                gated = _during_a_swap(loop, call, event) or _gate(context, loop, call, drafting=cover.drafting)
+                reply = reply.plus(gated)
         if reply.decision != "deny" and (loop or config.caps_scope == "always"):
             reply = reply.plus(_reviewer(context, call) or _caps(context, call, event))
         # The host merges two decisions by itself, but would show two messages.
@@ -57,13 +56,15 @@ def read_call(event: Event) -> Call:
     )
 
 
-def _overrun(context: Context, loop: Loop) -> Reply | None:
+def _overrun(context: Context, loop: Loop) -> Reply:
     if loop.bounds.max_time_s is None and loop.bounds.max_cost is None:
-        return None
+        return Reply()
     from belay.operations.overrun import overrun
 
     if not (ruling := overrun(context, loop)):
-        return None
+        return Reply()
+    if not ruling.verdict.event:
+        return Reply(context=f"[belay] The loop's {ruling.verdict.cause} is used up: stop now, so that it can end.")
     from belay.views import notices
 
     note = notices.exhausted(ruling)
