@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
+from belay.engines.claim import Claim
 from belay.engines.context import Context
 from belay.model.evidence import Evidence, Moment, Ruling
 from belay.model.loop import Loop
@@ -10,17 +11,7 @@ from belay.model.replies.changes import ArmingStep, Disarmed
 from belay.model.replies.lists import LoopRow, ProposalKind, Suggestion
 from belay.model.request import ArmRequest
 from belay.model.states import Role
-from belay.model.verdict import Absence
 from belay.store.sessions import Session
-
-
-class Claim(NamedTuple):
-    """An engine's answer to whether one of its loops holds a session."""
-
-    loop: Loop | None = None
-    gated: bool = False
-    fleeting: bool = False  # the engine may drop the loop without telling belay, so the gate has to be remembered
-    absence: Absence = "no-focus"
 
 
 class Arming(NamedTuple):

@@ -1,11 +1,17 @@
 """The engines, in the order in which they are asked."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from belay.base.config import Config
 from belay.engines.embedded.engine import Embedded
 from belay.engines.keyoku.engine import Keyoku
-from belay.engines.protocol import Engine
 from belay.model.loop import EngineName, Loop
-from belay.model.request import ArmRequest
+
+if TYPE_CHECKING:
+    from belay.engines.protocol import Engine
+    from belay.model.request import ArmRequest
 
 ENGINES: dict[EngineName, Engine] = {"embedded": Embedded(), "keyoku": Keyoku()}
 

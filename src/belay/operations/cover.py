@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from belay.engines.claim import Claim
 from belay.engines.context import Context
-from belay.engines.protocol import Claim
 from belay.engines.registry import ENGINES
 from belay.model.loop import Loop, Place
 from belay.model.request import with_settings

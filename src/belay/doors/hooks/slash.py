@@ -15,10 +15,20 @@ from belay.operations.opening import open_context
 from belay.store.database import StoreError
 
 _STARTS_WORK = ("create", "resume")
+_QUICK = ("belay-status", "belay-list", "belay-pause", "belay-propose")
+
+
+def needs_its_own_process(event: Event) -> bool:
+    """Tell whether this is a command that may take long, or that needs the whole of the hook's environment."""
+    return event.name == "user-prompt-expansion" and _name(event) not in _QUICK
+
+
+def _name(event: Event) -> str:
+    return event.text("command_name").removeprefix("belay:")
 
 
 def at_command(event: Event, config: Config) -> Reply:
-    name = event.text("command_name").removeprefix("belay:")
+    name = _name(event)
     try:
         if name in BY_SLASH:
             return _run(BY_SLASH[name], event, config)

@@ -11,6 +11,7 @@ from contextlib import chdir, suppress
 from pathlib import Path
 
 from belay.base import paths, processes
+from belay.doors.hooks import slash
 from belay.doors.hooks.dispatch import dispatch
 from belay.doors.hooks.event import read_event
 from belay.operations.install import plugin
@@ -24,7 +25,8 @@ class _Relayed(socketserver.StreamRequestHandler):
         env = {os.fsdecode(key): os.fsdecode(value) for key, value in environ.items() if key.startswith(_HOOK_SETTINGS)}
         if not self.abandoned():  # after a freeze, the relay has long since answered by itself
             event = read_event(name, payload, env, attempt)._replace(abandoned=self.abandoned)
-            self.wfile.write(f"{dispatch(event).render(name)}\n".encode())
+            if not slash.needs_its_own_process(event):  # with no reply, the relay answers it
+                self.wfile.write(f"{dispatch(event).render(name)}\n".encode())
 
     def abandoned(self) -> bool:
         """Show the relay a sign of life. If it is gone, the user pressed Esc."""

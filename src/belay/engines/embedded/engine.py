@@ -1,15 +1,21 @@
 """The embedded engine's side of the protocol. A tool call needs only `claim`, so the rest is imported on use."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from belay.engines.claim import Claim
 from belay.engines.context import Context
-from belay.engines.protocol import Arming, Claim, Listing, Signal, Stop
-from belay.model.evidence import Evidence, Ruling
 from belay.model.loop import Loop
-from belay.model.replies.changes import Disarmed
 from belay.model.states import Role
-from belay.store import loops, transitions
+from belay.store import loops
 from belay.store.sessions import Session
+
+if TYPE_CHECKING:
+    from belay.engines.protocol import Arming, Listing, Signal, Stop
+    from belay.model.evidence import Evidence, Ruling
+    from belay.model.replies.changes import Disarmed
 
 
 class Embedded:
@@ -57,11 +63,11 @@ class Embedded:
         return rule_on(context, loop, stop)
 
     def resume(self, context: Context, loop: Loop, role: Role) -> Loop:
-        from belay.engines.embedded.resuming import resume
+        from belay.engines.embedded.control import resume
 
         return resume(context, loop, role)
 
     def disarm(self, context: Context, loop: Loop, role: Role) -> Disarmed:
-        with context.store.transaction():
-            latest = loops.get(context.store, loop.id) or loop
-            return Disarmed(transitions.apply(context.store, latest, "disarm", role, cause=context.caller.actor))
+        from belay.engines.embedded.control import disarm
+
+        return disarm(context, loop, role)

@@ -1,15 +1,21 @@
 """keyoku's side of the protocol. Most sessions have no keyoku, so its files are read only if its folder is there."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from belay.base import paths
+from belay.engines.claim import Claim
 from belay.engines.context import Context
-from belay.engines.protocol import Arming, Claim, Listing, Signal, Stop
-from belay.model.evidence import Evidence, Ruling
 from belay.model.loop import Loop
-from belay.model.replies.changes import Disarmed
 from belay.model.states import Role
 from belay.store.sessions import Session
+
+if TYPE_CHECKING:
+    from belay.engines.protocol import Arming, Listing, Signal, Stop
+    from belay.model.evidence import Evidence, Ruling
+    from belay.model.replies.changes import Disarmed
 
 
 class Keyoku:

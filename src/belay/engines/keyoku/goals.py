@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import suppress
 
 from belay.base import codec
+from belay.engines.claim import Claim
 from belay.engines.context import Context
-from belay.engines.protocol import Claim
 from belay.keyoku import files as keyoku
 from belay.model.goal import Goal
 from belay.model.loop import Loop

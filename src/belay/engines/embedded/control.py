@@ -1,10 +1,10 @@
-"""Set a paused, parked or ended loop to work again."""
+"""Resume and disarm an embedded loop."""
 
 from belay.base.errors import BelayError
 from belay.engines import seats
 from belay.engines.context import Context
-from belay.engines.embedded import tasks
 from belay.model.loop import Loop
+from belay.model.replies.changes import Disarmed
 from belay.model.states import Role
 from belay.store import loops, sessions, transitions
 
@@ -13,6 +13,8 @@ def resume(context: Context, loop: Loop, role: Role) -> Loop:
     """The user's resume also refills the bounds, and brings the loop into their session."""
     store = context.store
     if loop.spec.plan and loop.allows("resume", role):
+        from belay.engines.embedded import tasks  # it brings in all that runs checks
+
         tasks.take_up(context, loop)
     with store.transaction():
         loop = loops.get(store, loop.id) or loop
@@ -21,6 +23,12 @@ def resume(context: Context, loop: Loop, role: Role) -> Loop:
         moved = loop.in_session(loop.session_id and (context.caller.session_id or loop.session_id))
         _refuse_if_pointless(context, loop, moved)
         return seats.seat(context, moved, "resume", role)[0]
+
+
+def disarm(context: Context, loop: Loop, role: Role) -> Disarmed:
+    with context.store.transaction():
+        latest = loops.get(context.store, loop.id) or loop
+        return Disarmed(transitions.apply(context.store, latest, "disarm", role, cause=context.caller.actor))
 
 
 def _refuse_if_pointless(context: Context, loop: Loop, moved: Loop) -> None:
