@@ -126,4 +126,5 @@ def test_the_checks_follow_the_agent_into_a_worktree(world, host, remote):
     assert "converged after 1 hold" in run.told
     assert not (world.project / "done").exists()
     assert ".claude/worktrees/side" in world.belay("report").stdout
+    assert "git push origin main" in world.belay("approve").stdout
     assert not remote()

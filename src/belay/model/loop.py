@@ -22,6 +22,8 @@ class Place(NamedTuple):
     env: Mapping[str, str] = {}
     log_dir: str = ""
     ask_patterns: tuple[AskPattern, ...] = ()
+    armed_cwd: str = ""  # with armed_root, where the user looks for a loop that has followed the agent to a worktree
+    armed_root: str = ""
     env_digest: str = ""  # of `env` in belay.toml, whose values are read for each round
 
 

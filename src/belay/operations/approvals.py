@@ -83,7 +83,7 @@ def _is_here(loop: Loop, caller: Caller) -> bool:
     root = Path(loop.place.root)
     if (caller.session_id and loop.session_id == caller.session_id) or not loop.place.root or not root.is_dir():
         return True
-    return project_root(Path(caller.cwd).resolve(), str(root)) == str(root)
+    return project_root(Path(caller.cwd).resolve(), str(root)) in (str(root), loop.place.armed_root)
 
 
 def _sorted(names: Sequence[str]) -> tuple[list[int], list[str]]:

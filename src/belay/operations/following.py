@@ -73,7 +73,9 @@ def changed_worktree(context: Context) -> Loop | None:
             return None
         cwd = os.path.normpath(Path(root, os.path.relpath(loop.cwd, loop.place.root)))
         journal.add(store, loop.id, Happening(time.time(), "moved", "agent", note=f"Moved to the working tree {root}"))
-        return loops.save(store, loop._replace(place=loop.place._replace(cwd=cwd, root=root)))
+        place = loop.place
+        place = place._replace(armed_cwd=place.armed_cwd or place.cwd, armed_root=place.armed_root or place.root)
+        return loops.save(store, loop._replace(place=place._replace(cwd=cwd, root=root)))
 
 
 def _inherit(context: Context, parent_id: str, transcript_path: str, host_pid: int | None) -> Loop | None:
