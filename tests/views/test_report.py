@@ -69,7 +69,7 @@ def test_a_falling_count_is_shown_as_numbers(world):
         world.write("count", count)
         world.stop()
     checks = sections(world)["Checks"]
-    assert checks.count("By round: 6 5 3 2\n    █▆▃▁") == 2
+    assert checks.count("By round: 6 5 3 2 █▆▃▁") == 2
 
 
 def test_a_drafted_check_shows_its_command_and_its_author(world, server):
@@ -106,7 +106,7 @@ def test_the_markdown_of_a_converged_loop_describes_a_pull_request(world):
         "Changes",
         "Checks",
     ]
-    assert "| added | `done` | \\+1 |" in markdown
+    assert "| added | `done` | +1 |" in markdown
     assert "\na-fixed-failure" not in markdown
     assert str(world.root) not in markdown
 

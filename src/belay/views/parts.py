@@ -7,6 +7,7 @@ from belay.base.masking import safe
 from belay.base.text import duration, one_line
 from belay.model.check import Author, Check
 from belay.model.loop import Loop
+from belay.model.numbers import spelt
 from belay.model.result import Result
 from belay.views import tests
 
@@ -34,11 +35,6 @@ def bounds(loop: Loop, *, now: float) -> str:
     return ", ".join(used)
 
 
-def figure(value: float) -> str:
-    """Write a measured number in full, without the noise of floating point."""
-    return f"{value:.12g}"
-
-
 def tasks_done(loop: Loop) -> str:
     return f"{loop.progress.tasks_converged} of {loop.spec.plan.size} done" if loop.spec.plan else ""
 
@@ -49,14 +45,14 @@ def metric_progress(loop: Loop) -> str:
     if not (metric and scores):
         return ""
     if scores.best == scores.first:
-        line = f"{figure(scores.first)}, as at arming"
+        line = f"{spelt(scores.first)}, as at arming"
     else:
-        line = f"{figure(scores.first)} → {figure(scores.best)}"
+        line = f"{spelt(scores.first)} → {spelt(scores.best)}"
         if scores.first > 0:
             change = abs(scores.best / scores.first - 1) * 100
             line += f" ({float(f'{change:.3g}'):g}% {'lower' if scores.best < scores.first else 'higher'})"
         line += f" in round {scores.best_round}"
-    return line if metric.target is None else f"{line}; the target is {figure(metric.target)}"
+    return line if metric.target is None else f"{line}; the target is {spelt(metric.target)}"
 
 
 def headway(loop: Loop) -> str:

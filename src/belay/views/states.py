@@ -49,7 +49,7 @@ _REASONS: dict[Cause, str] = {
     "question": "Claude had a question",
     "budget": "the quota was low",
     "error": "the API failed",
-    "background": "work was running in the background",
+    "background": "background work was running",
     "branch": "the branch had changed",
     "task": "a task was stuck",
     "holds": "it ran out of holds",

@@ -8,6 +8,7 @@ from belay.model.replies.status import Status, Unseen
 from belay.model.states import ENDINGS
 from belay.views.parts import about, bounds, check_lines, clock, columns, metric_progress, tasks_done, warning_lines
 from belay.views.states import reason, wording
+from belay.views.waits import awaited
 
 _PROOF_OWED = "still owed: no check has failed without the work"
 
@@ -16,7 +17,7 @@ def status(status: Status) -> str:
     if ruling := status.ruling:
         evidence = ruling.evidence
         checks = check_lines((evidence.results or ())[:50], ruling.loop.checks, baseline=evidence.baseline)
-        lines = [about(ruling.loop, f"is {_state(ruling)}"), *checks]
+        lines = [about(ruling.loop, _state(ruling)), *checks]
         rows = _loop_rows(status, ruling)
     else:
         lines = ["belay: no loop is armed here"]
@@ -49,7 +50,10 @@ def unseen(found: Unseen) -> str:
 
 def _state(ruling: Ruling) -> str:
     goal = ruling.evidence.goal
-    return one_line(goal.status, 20) if goal and ruling.loop.state != "paused" else ruling.loop.state
+    if ruling.loop.state == "waiting":
+        return f"is {awaited(ruling.loop)}"
+    state = one_line(goal.status, 20) if goal and ruling.loop.state != "paused" else ruling.loop.state
+    return {"converged": "has converged", "needs-review": "needs review"}.get(state, f"is {state}")
 
 
 def _loop_rows(status: Status, ruling: Ruling) -> list[tuple[str, str]]:
@@ -64,13 +68,20 @@ def _loop_rows(status: Status, ruling: Ruling) -> list[tuple[str, str]]:
         ("Metric", metric_progress(loop)),
         ("Proof", _PROOF_OWED if loop.is_live and loop.owes_proof and not ruling.evidence.goal else ""),
         ("Checked", _checked(ruling)),
-        ("Used", bounds(loop, now=ruling.moment.now)),
+        ("Used", _used(loop, now=ruling.moment.now)),
         ("Holds", f"every session under {one_line(loop.cwd, 200)}" if loop.scope == "global" else ""),
         ("Question", one_line(loop.note, 400)) if loop.cause == "question" else ("Why", reason(loop.cause, loop.note)),
         ("A stop", f"{stop} ({verdict.kind})" if loop.state == "active" else ""),
         ("Gate", gate),
         ("Next", _advice(loop)),
     ]
+
+
+def _used(loop: Loop, *, now: float) -> str:
+    """Holds are bounded for each task, so a plan that has ended gives its total."""
+    if loop.spec.plan and not loop.progress.step:
+        return f"{plural(loop.totals.holds, 'hold')} in {duration(loop.changed_at - loop.totals.since)}"
+    return bounds(loop, now=now)
 
 
 def _task(loop: Loop) -> str:
@@ -83,8 +94,6 @@ def _task(loop: Loop) -> str:
 def _advice(loop: Loop) -> str:
     if loop.cause == "question":
         return "Answer with /belay-resume TEXT."
-    if loop.state == "waiting" and loop.wait:
-        return f"It goes on by itself, by {clock(loop.wait.until)} at the latest."
     return wording(loop.state).advice.replace("LOOP", one_line(loop.slug, 64))
 
 

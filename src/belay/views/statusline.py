@@ -7,11 +7,13 @@ from belay.model.loop import Loop
 from belay.model.result import Result
 from belay.views import tests
 from belay.views.parts import headway
+from belay.views.waits import awaited
 
 
 def loop_parts(loop: Loop, baseline: Sequence[Result], results: Sequence[Result], requests_waiting: int) -> list[str]:
     name = one_line(loop.slug, 32)
-    parts = [name if loop.state == "active" else f"{name} ({loop.state})"]
+    state = awaited(loop) if loop.state == "waiting" else loop.state
+    parts = [name if state == "active" else f"{name} ({state})"]
     if loop.cause == "question":
         parts.append("has a question")
     if so_far := headway(loop):

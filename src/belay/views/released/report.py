@@ -88,6 +88,7 @@ def _task(step: Step) -> Json:
         "title": step.task.title,
         "status": step.status,
         "holds": step.holds,
+        "question": step.question or None,
         "attempts": list(step.attempts),
         "doubts": [_doubt(doubt) for doubt in step.findings.doubts],
         "set_aside_round": step.set_aside,

@@ -13,7 +13,7 @@ from belay.views.parts import columns
 _MAX_LINE = 600
 _SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 _MENTION = r"(?P<mention>(?<![^\W_])[@#][\w/-]+|\b(?:https?://|www\.)\S+)"  # would notify or link
-_MARKUP = r"(?P<markup>[\\`*_\[\]<>&~$#]|^[-+=]|(?<=\d)[.)](?= ))"
+_MARKUP = r"(?P<markup>[\\`*\[\]<>&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)|(?<=\d)[.)](?= ))"
 
 
 class Code(str):

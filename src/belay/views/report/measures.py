@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 from belay.base.text import duration, one_line, plural
 from belay.model.check import Check
+from belay.model.numbers import spelt
 from belay.model.replies.report import Report
 from belay.model.result import Result
 from belay.views import tests
-from belay.views.parts import FAIL, PASS, check_author, figure, metric_progress
+from belay.views.parts import FAIL, PASS, check_author, metric_progress
 from belay.views.report.layout import Block, Item, Output, Section, first_few, span
 
 _CHECKS = 12
 _FAILURES = 3
 _VALUES = 12
 _BARS = "▁▂▃▄▅▆▇█"
-_CHART_WIDTH = 60
+_CHART_WIDTH = 40
 # How linters and type checkers sum up, and how an assertion on a number says that it failed.
 _COUNTED = re.compile(r"\b(\d+) (?:errors?|problems?|offenses?|issues?)\b")
 _COMPARED = re.compile(r"^\S+ is (-?\d+(?:\.\d+)?),")
@@ -45,14 +46,15 @@ def _check(check: Check, history: Sequence[Result]) -> Item:
         line += f": {one_line(last.detail, 200)}"
     if last.duration_s >= 0.05:
         line += f" ({duration(last.duration_s)})"
-    if len(history) < 2 or all(result.passed for result in history):
+    passed_at_once = check.author == "plan" and all(result.passed for result in history[1:])
+    if len(history) < 2 or passed_at_once or all(result.passed for result in history):
         return Item(line)
     counts = [_count(result) for result in history]
     if not any(counts):
         return Item(line, [f"By round: {_series([PASS if result.passed else FAIL for result in history])}"])
     cells = [PASS if result.passed else _cell(count) for result, count in zip(history, counts, strict=True)]
     label = "Failing, by round" if any(result.tally for result in history) else "By round"
-    return Item(line, [f"{label}: {_series(cells)}", *_chart(counts)])
+    return Item(line, [f"{label}: {_series(cells)} {_chart(counts)}"])
 
 
 def _count(result: Result) -> float | None:
@@ -70,9 +72,9 @@ def metric(report: Report) -> Section:
     loop = report.loop
     if not (loop.spec.metric and loop.progress.scores):
         return Section("Metric", [])
-    values = [round_.value for round_ in report.rounds if round_.occasion in ("arm", "stop")]
+    values = [round_.value for round_ in report.rounds if round_.occasion in ("arm", "stop", "set-aside")]
     headline = f"{loop.spec.metric.direction.title()} {span(loop.spec.metric.check.command or '')}"
-    more = [metric_progress(loop), f"By round: {_series([_cell(value) for value in values])}", *_chart(values)]
+    more = [metric_progress(loop), f"By round: {_series([_cell(value) for value in values])} {_chart(values)}"]
     return Section("Metric", [Item(headline, more)])
 
 
@@ -91,7 +93,7 @@ def failure(report: Report) -> Section:
 
 
 def _cell(value: float | None) -> str:
-    return FAIL if value is None else figure(value)
+    return FAIL if value is None else spelt(value)
 
 
 def _series(cells: Sequence[str]) -> str:
@@ -99,12 +101,12 @@ def _series(cells: Sequence[str]) -> str:
     return " ".join(cells if len(cells) <= _VALUES else [cells[0], "…", *cells[2 - _VALUES :]])
 
 
-def _chart(values: Sequence[float | None]) -> list[str]:
+def _chart(values: Sequence[float | None]) -> str:
     """Return a line of bars, with a dot for a round that has no value. Too few values, or equal ones, get none."""
     known = [value for value in values if value is not None]
     if len(known) < 3 or min(known) == max(known):
-        return []
+        return ""
     low, spread = min(known), max(known) - min(known)
     width = min(len(values), _CHART_WIDTH)
     sampled = [values[round(column * (len(values) - 1) / (width - 1))] for column in range(width)]
-    return ["".join("·" if value is None else _BARS[round((value - low) / spread * 7)] for value in sampled)]
+    return "".join("·" if value is None else _BARS[round((value - low) / spread * 7)] for value in sampled)

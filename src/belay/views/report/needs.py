@@ -42,7 +42,8 @@ def doubted_changes(report: Report) -> Section:
 
 
 def _question(loop: Loop) -> Iterator[Item]:
-    if loop.cause == "question":
+    """A plan that has ended has its questions under their tasks."""
+    if loop.cause == "question" and (loop.progress.step or not loop.spec.plan):
         yield Item(f"Claude asks: {loop.note}", ["Answer with /belay-resume TEXT."])
 
 
@@ -64,7 +65,7 @@ def _reviews(report: Report) -> Iterator[Item]:
     if not lines or is_being_put_right or not loop.unfinished:
         return
     more = first_lines(lines, _LISTED)
-    if loop.state == "needs-review":
+    if loop.state == "needs-review" and all(step.is_done for step in report.steps):
         more.append(f"/belay-approve {loop.slug} accepts the work. /belay-resume sends Claude back.")
     yield Item("The checks passed, but that is in doubt:", more)
 
@@ -73,38 +74,42 @@ def _ending(report: Report) -> Iterator[Item]:
     """Say why the work has stopped, unless another item does."""
     loop = report.loop
     stuck = [step for step in report.steps if not step.is_done and step.status not in ("pending", "active")]
-    yield from first_few([_stuck(step) for step in stuck], _LISTED)
-    if loop.state in ("active", "waiting", "needs-review") or loop.cause == "question" or not loop.unfinished:
+    yield from first_few([_stuck(step, report) for step in stuck], _LISTED)
+    if loop.state in ("active", "waiting") or not loop.unfinished:
         return
-    if stuck and not loop.cause:
-        yield Item("/belay-resume takes up what is left. Add a hint for Claude after it.")
-    else:
+    if stuck and loop.progress.step is None:
+        yield Item("/belay-resume takes up what is left. Add a hint or an answer after it.")
+    elif loop.state != "needs-review" and loop.cause != "question":
         why = reason(loop.cause, loop.note) or _UNCAUSED.get(loop.state, "")
         news = f"The loop is {loop.state}: {why}." if why else f"The loop is {loop.state}."
-        yield Item(news, ["/belay-resume continues. Add a hint for Claude after it."])
+        attempts = loop.progress.step.attempts[-1:] if loop.progress.step and loop.cause == "task" else ()
+        yield Item(news, [*attempts, "/belay-resume continues. Add a hint for Claude after it."])
 
 
-def _stuck(step: Step) -> Item:
-    more = list(step.attempts[-1:])
+def _stuck(step: Step, report: Report) -> Item:
+    more = [f"Claude asks: {step.question}"] if step.question else list(step.attempts[-1:])
     if step.set_aside is not None:
-        more.append(f"Its work was set aside. To see it: belay diff --to {step.set_aside}")
+        starts = [round_.number for round_ in report.rounds if round_.checkpoint == step.start]
+        since = f" --from {starts[0]}" if starts else ""
+        more.append(f"Its work was set aside. To see it: belay diff{since} --to {step.set_aside}")
     return Item(f"Task {step.number} is not done: {one_line(step.task.title)}", more)
 
 
 def _uncommitted(report: Report) -> Sequence[Item]:
     items = []
-    for step in report.steps:
-        commit = step.commit or Commit()
+    commits = {f"Task {step.number}": step.commit for step in report.steps} | {"The loop": report.loop.progress.commit}
+    for name, made in commits.items():
+        commit = made or Commit()
         problems = [f"{file.path}: {file.reason}" for file in commit.left_out]
         if commit.failure:
             problems.insert(0, commit.failure)
         if problems:
-            items.append(Item(f"Task {step.number} has work for you to commit:", first_lines(problems, 3)))
+            items.append(Item(f"{name} has work for you to commit:", first_lines(problems, 3)))
     return first_few(items, _LISTED)
 
 
 def _doubts(report: Report) -> list[tuple[Step | None, Doubt]]:
-    of_tasks = [(step, doubt) for step in report.steps for doubt in step.findings.doubts]
+    of_tasks = [(step, doubt) for step in report.steps if step.is_done for doubt in step.findings.doubts]
     known = {doubt for _, doubt in of_tasks}
     return [*of_tasks, *((None, doubt) for doubt in report.doubts if doubt not in known)]
 
@@ -121,6 +126,9 @@ def _remarks(report: Report) -> Iterator[str]:
     loop = report.loop
     if loop.state == "converged":
         yield from (f"Accepted by the user: {line}" for line in _doubt_lines(report))
+    was_accepted = any(happening.kind == "accept" for happening in report.journal)
+    if loop.options.review and loop.state == "converged" and not was_accepted:
+        yield "A reviewing subagent read the diff, and approved it."
     if loop.options.allow_test_edits:
         yield "Test edits were allowed, so the checks may prove less than they did."
     if loop.options.allow_passing and loop.progress.passed_at_arming:

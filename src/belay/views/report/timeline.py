@@ -14,6 +14,15 @@ _LISTED = 20
 _BRIEF_WAIT_S = 5
 _IDLE = {"waiting": "Waited", "paused": "Paused", "parked": "Had no session"}
 _GATE = {"ask": "The gate asked about", "deny": "The gate turned back", "approved": "Ran with your approval"}
+_OPENINGS = {
+    "set-aside": "Set aside",
+    "put-back": "Put the files back to",
+    "turned-back": "Turned back:",
+    "moved": "Moved",
+    "picked-up": "Woke Claude, whose turn had ended before the loop did",
+    "failed": "The API failed:",
+    "amend": "Amended:",
+}
 
 
 class _Line(NamedTuple):
@@ -25,7 +34,7 @@ class _Line(NamedTuple):
 
 def timeline(report: Report) -> Section:
     gate = [_Line(row.at, f"{_GATE.get(row.answer, row.answer)}: {one_line(row.excerpt, 160)}") for row in report.gate]
-    facts = [_fact(happening) for happening in report.journal if happening.state is None]
+    facts = [_fact(happening) for happening in report.journal if _is_a_fact(happening)]
     lines = sorted([*_idle_spells(report), *facts, *gate], key=lambda line: (line.is_vital, line.at))
     blocks: list[Block] = [Item(f"{clock(line.at)}  {line.text}", line.more) for line in sorted(lines[-_LISTED:])]
     if len(lines) > _LISTED:
@@ -38,8 +47,9 @@ def _idle_spells(report: Report) -> Iterator[_Line]:
     changes = [happening for happening in report.journal if happening.state]
     ends = [*(happening.at for happening in changes[1:]), report.loop.totals.since + report.elapsed_s]
     spells: list[tuple[Happening, float]] = []
-    for start, end in zip(changes, ends, strict=False):
-        if start.state not in _IDLE:
+    next_kinds = [*(happening.kind for happening in changes[1:]), None]
+    for start, end, next_kind in zip(changes, ends, next_kinds, strict=False):
+        if start.state not in _IDLE or next_kind == "move-on":  # a plan does not wait for an answer
             continue
         if spells and _continues(*spells[-1], start):
             start, _ = spells.pop()
@@ -56,12 +66,17 @@ def _continues(earlier: Happening, ended_at: float, later: Happening) -> bool:
     return is_alike and later.at - ended_at < 60
 
 
+def _is_a_fact(happening: Happening) -> bool:
+    """A change of state is told as a spell, and putting back no file is nothing to tell."""
+    return happening.state is None and (happening.kind != "put-back" or bool(happening.paths))
+
+
 def _fact(happening: Happening) -> _Line:
-    """Any kind of happening reads well here if its note is a sentence."""
+    """A kind that has no opening of its own is told by its note alone."""
     more = []
     if happening.paths:
         more.append(f"Files: {some(happening.paths, 6)}")
     if happening.way_back:
         more.append(f"To undo that: {happening.way_back}")
-    text = happening.note or happening.kind.replace("-", " ").capitalize()
+    text = f"{_OPENINGS.get(happening.kind, '')} {happening.note}".strip() or happening.kind
     return _Line(happening.at, text, tuple(more), is_vital=bool(happening.way_back))

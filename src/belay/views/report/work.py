@@ -37,6 +37,8 @@ def every_task(report: Report) -> Section:
 
 def _task_row(step: Step, *, width: int) -> tuple[str, ...]:
     facts: list[str] = [] if step.status == "converged" else [step.status]
+    if step.question:
+        facts = ["has a question"]
     if step.holds:
         facts.append(plural(step.holds, "hold"))
     if step.commit and step.commit.id:
