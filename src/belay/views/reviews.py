@@ -9,7 +9,8 @@ from belay.views.quoting import MAX_BYTES, lines, size
 
 _HOW = (
     f"call the Agent tool with subagent_type `belay:{REVIEWER}` (or `{REVIEWER}`, if that is the name listed) and the "
-    'prompt "Review". belay gives it the objective and the diff, and takes the answer from it. Then stop, and sum up the work.'
+    'prompt "Review". belay gives it the objective and the diff, and takes the answer from it. '
+    "Then stop, and sum up the work."
 )
 
 

@@ -6,8 +6,8 @@ import py_compile
 import socketserver
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import chdir, suppress
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from belay.base import paths, processes
@@ -17,6 +17,7 @@ from belay.doors.hooks.event import read_event
 from belay.operations.install import plugin
 
 _HOOK_SETTINGS = (b"CLAUDE_", b"BELAY_", b"PWD")
+_SIGN_EVERY_S = 1
 
 
 class _Relayed(socketserver.StreamRequestHandler):
@@ -26,7 +27,26 @@ class _Relayed(socketserver.StreamRequestHandler):
         if not self.abandoned():  # after a freeze, the relay has long since answered by itself
             event = read_event(name, payload, env, attempt)._replace(abandoned=self.abandoned)
             if not slash.needs_its_own_process(event):  # with no reply, the relay answers it
-                self.wfile.write(f"{dispatch(event).render(name)}\n".encode())
+                with self._signs_of_life() if name == "stop" else nullcontext():
+                    reply = dispatch(event).render(name)
+                self.wfile.write(f"{reply}\n".encode())
+
+    @contextmanager
+    def _signs_of_life(self) -> Iterator[None]:
+        """Keep the relay from doing a stop a second time while a checkpoint or a git hook takes long."""
+        done = threading.Event()
+
+        def show_them() -> None:
+            while not (done.wait(_SIGN_EVERY_S) or self.abandoned()):
+                pass
+
+        thread = threading.Thread(target=show_them, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def abandoned(self) -> bool:
         """Show the relay a sign of life. If it is gone, the user pressed Esc."""
