@@ -1,7 +1,9 @@
 """`belay restore`, `belay diff` and what the report says of them, through the doors."""
 
+import os
 import random
 import shutil
+import sys
 import time
 
 import pytest
@@ -240,3 +242,19 @@ def test_the_refs_of_an_old_loop_leave_the_repository(world, occasion):
     else:
         world.arm(cwd=Project(world.root / "elsewhere").root)
     assert shop.git("for-each-ref", "refs/belay") == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS refuses names that are not UTF-8")
+def test_odd_names_and_bytes_pass_through_every_reply(world, shop, server):
+    name = os.fsdecode(b"-caf\xe9 $(x)\x1b[2J.txt")
+    shop.write({name: b"caf\xe9\n"})
+    armed = shop.state()
+    world.arm()
+    for restore in (lambda: world.belay("restore", "--", name).stdout, lambda: server.call("belay_restore", all=True)):
+        shop.write({name: b"th\xe9\n"})
+        run(world, '"$BELAY" diff > ../piped', BELAY=ROOT / "bin/belay")
+        assert (world.root / "piped").read_bytes().endswith(b"-caf\xe9\n+th\xe9\n")
+        screens = [world.belay(*verb) for verb in (["diff", "--stat"], ["diff", "--json"], ["report"])]
+        assert [(done.returncode, "\x1b" in done.stdout) for done in screens] == [(0, False)] * 3
+        assert "caf" in str(restore())
+        assert shop.state() == armed

@@ -14,11 +14,11 @@ from belay.checkpoints.writing import COMMITTER
 _HUNK = r"@@ -\S+ \+(\d+)"
 
 
-def patch(store: Objects, differences: Sequence[Difference]) -> str:
-    """Return a unified diff that `git apply` accepts, after a line for each file whose content is withheld."""
+def patch(store: Objects, differences: Sequence[Difference]) -> bytes:
+    """Return a unified diff, after a line for each file whose content is withheld."""
     withheld = [each for each in differences if not _is_shown(each)]
     names = "".join(f"{_one_line(each.path)}: {each.kind}; its content is not shown\n" for each in withheld)
-    return names + _diff(store, differences, "--patch", "--find-renames").decode(errors="replace")
+    return names.encode() + _diff(store, differences, "--patch", "--find-renames")
 
 
 def diffstat(store: Objects, differences: Sequence[Difference]) -> list[FileStat]:

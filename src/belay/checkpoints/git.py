@@ -1,7 +1,9 @@
 """Run the git program, either in the user's repository or in a private one."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -93,6 +95,11 @@ def finish(process: "Popen[bytes]", stdin: bytes = b"") -> bytes:
         first_line = os.fsdecode(complaint).partition("\n")[0].removeprefix("fatal: ")
         raise GitFailed(one_line(first_line, 200) or f"git exited with {process.returncode}")
     return output
+
+
+@cache
+def version() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(rb"\d+", in_project(Path("/")).run("version"))[:2]))
 
 
 def fields(output: bytes) -> list[str]:

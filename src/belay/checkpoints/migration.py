@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 from belay.checkpoints import git, kinds, layout, objects, repository
 from belay.checkpoints.capture import blob_id
 from belay.checkpoints.git import GitFailed
-from belay.checkpoints.objects import Objects, lineage
-from belay.checkpoints.records import Checkpoint, Content, File, LeftOut
+from belay.checkpoints.objects import Objects
+from belay.checkpoints.records import Checkpoint, Content, File, LeftOut, lineage
 from belay.checkpoints.writing import Writer
 
 RECORD = "protected.json"

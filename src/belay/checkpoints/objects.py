@@ -12,7 +12,7 @@ from pathlib import Path
 from belay.base.paths import open_lock
 from belay.checkpoints import git, layout
 from belay.checkpoints.git import GitFailed
-from belay.checkpoints.records import Checkpoint, CheckpointError, Difference, File, LeftOut
+from belay.checkpoints.records import Checkpoint, CheckpointError, Difference, File, LeftOut, lineage
 from belay.checkpoints.writing import REFS
 
 _MAX_PATHSPECS = 200
@@ -148,12 +148,6 @@ def decode(name: str, message: str | bytes) -> Checkpoint:
         rebuildable=tuple(stored.rebuildable),
         included=tuple(stored.included),
     )
-
-
-def lineage(path: str) -> list[str]:
-    """Return *path* and each folder above it, from the project folder down, with no final slashes."""
-    names = path.removesuffix("/").split("/")
-    return ["/".join(names[:count]) for count in range(len(names) + 1)]
 
 
 def _is_same_content(pair: Difference) -> bool:

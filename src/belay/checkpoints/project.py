@@ -21,6 +21,7 @@ from belay.checkpoints.records import (
     Line,
     Restored,
     contains,
+    lineage,
 )
 
 if TYPE_CHECKING:
@@ -176,6 +177,10 @@ class Checkpoints:
         return diffs.added_lines(self._store, self._differences(old, new))
 
     def patch(self, old: str, new: str | None = None) -> str:
+        return self.exact_patch(old, new).decode(errors="replace")
+
+    def exact_patch(self, old: str, new: str | None = None) -> bytes:
+        """Return the unified diff in whatever encodings the files have."""
         from belay.checkpoints import diffs
 
         return diffs.patch(self._store, self._differences(old, new))
@@ -240,10 +245,12 @@ class Checkpoints:
         uncommitted = by_root.get(str(self.root), [])  # a worktree that was entered later had none
         return uncommitted is None or any(contains(each, relative) or contains(relative, each) for each in uncommitted)
 
-    def untracked_at_arming(self) -> list[str] | None:
+    def untracked_at_arming(self) -> set[str] | None:
         """Return the files and folders that git neither tracked nor ignored, or None if there was no repository."""
         status = notes.read(self.folder, "uncommitted", {}).get(str(self.root))
-        return None if status is None else [path for path, is_untracked in status.items() if is_untracked]
+        if status is None:
+            return None
+        return {path.removesuffix("/") for path, is_untracked in status.items() if is_untracked}
 
     def save(self, paths: Iterable[str | Path]) -> list[LeftOut]:
         """Save what is now at the absolute *paths*, and return whatever of it is neither held nor rebuildable."""
@@ -287,12 +294,13 @@ class Checkpoints:
     def _differences(self, old: str, new: str | None) -> list[Difference]:
         """Return the files that differ. One that has only outgrown the limits is not taken to be gone."""
         before, after = self.get(old), self.get(new) if new else self.take()
+        unseen_before, unseen_after = before.unseen(), after.unseen()
         return [
             each
             for each in self._store.differences(before, after)
             if not each.path.endswith("/")
-            and (each.new or not after.passed_over(each.path))
-            and (each.old or not before.passed_over(each.path))
+            and (each.new or unseen_after.isdisjoint(lineage(each.path)))
+            and (each.old or unseen_before.isdisjoint(lineage(each.path)))
         ]
 
     @contextmanager

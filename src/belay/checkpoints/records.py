@@ -85,7 +85,11 @@ class Checkpoint(NamedTuple):
 
     def passed_over(self, path: str) -> bool:
         """Say whether *path* may have existed although the checkpoint does not hold it."""
-        return any(contains(each, path) for each in (*self.rebuildable, *(left.path for left in self.left_out)))
+        return not self.unseen().isdisjoint(lineage(path))
+
+    def unseen(self) -> set[str]:
+        """Return the files and folders that were passed over, with no final slashes."""
+        return {path.removesuffix("/") for path in (*self.rebuildable, *(left.path for left in self.left_out))}
 
 
 class File(NamedTuple):
@@ -148,3 +152,9 @@ class Restored(NamedTuple):
 def contains(outer: str, path: str) -> bool:
     """Say whether *path* is *outer* or lies under it. The project folder itself is ""."""
     return not outer or f"{path}/".startswith(outer.removesuffix("/") + "/")
+
+
+def lineage(path: str) -> list[str]:
+    """Return *path* and each folder above it, from the project folder down, with no final slashes."""
+    names = path.removesuffix("/").split("/")
+    return ["/".join(names[:count]) for count in range(len(names) + 1)]

@@ -9,10 +9,11 @@ from belay.checkpoints import git, kinds
 from belay.checkpoints.git import Git, GitFailed
 
 _LIST_IGNORED = (
-    *("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
+    *("ls-files", "-z", "--others", "--ignored", "--exclude-standard"),
     *(f"--exclude={name}" for name in sorted(kinds.CACHE_FOLDERS)),
     *(f"--exclude=*{ending}" for ending in kinds.CACHE_ENDINGS),
 )
+_LOOKS_IN_UNTRACKED_FOLDERS = (2, 32)  # before this git, `--directory` misses the ignored files in them
 
 
 class Position(NamedTuple):
@@ -50,16 +51,20 @@ def ask_ignored(folder: Path, private: Git) -> Callable[[], list[str]]:
     A folder stands for all that is in it, and untracked caches count as ignored. If no repository answers for
     *folder*, the *private* one reads its .gitignore files.
     """
-    process = git.in_project(folder).start(*_LIST_IGNORED) if top(folder) else None
+    theirs = git.in_project(folder)
+    process = theirs.start(*_LIST_IGNORED, "--directory") if top(folder) else None
 
     def wait() -> list[str]:
+        answering = theirs
         try:
             listed = git.fields(git.finish(process)) if process else ["./"]
         except GitFailed:
             listed = ["./"]
         if listed == ["./"]:  # which is also what a repository says that ignores this whole folder
-            stand_in = private._replace(cwd=folder).with_env(GIT_WORK_TREE=str(folder))
-            listed = git.fields(stand_in.run(*_LIST_IGNORED))
+            answering = private._replace(cwd=folder).with_env(GIT_WORK_TREE=str(folder))
+            listed = git.fields(answering.run(*_LIST_IGNORED, "--directory"))
+        if git.version() < _LOOKS_IN_UNTRACKED_FOLDERS:
+            listed += git.fields(answering.run(*_LIST_IGNORED))
         return [path for path in listed if path != "./"]
 
     return wait

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from belay.checkpoints import databases, notes
-from belay.checkpoints.objects import Objects, lineage
+from belay.checkpoints.objects import Objects
 from belay.checkpoints.records import (
     Checkpoint,
     Content,
@@ -18,6 +18,7 @@ from belay.checkpoints.records import (
     Reason,
     Restored,
     contains,
+    lineage,
 )
 
 _DRAFT = ".belay-restoring"

@@ -22,4 +22,4 @@ def diff(
     else:
         new = going_back.find(context.store, loop, to)
     files = tuple(DiffedFile(*each) for each in checkpoints.diffstat(old.checkpoint, new.checkpoint))
-    return Diff(loop.slug, old, new, files, None if stat else checkpoints.patch(old.checkpoint, new.checkpoint))
+    return Diff(loop.slug, old, new, files, None if stat else checkpoints.exact_patch(old.checkpoint, new.checkpoint))

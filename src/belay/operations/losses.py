@@ -4,7 +4,7 @@ import os
 from functools import cache
 
 from belay.checkpoints import kinds
-from belay.checkpoints.records import Change, Checkpoint, contains
+from belay.checkpoints.records import Change, Checkpoint, lineage
 from belay.engines.embedded import going_back, saving
 from belay.model.loop import Loop
 from belay.model.replies.restores import Loss
@@ -44,7 +44,7 @@ def _gone_unsaved(first: Checkpoint) -> list[str]:
     return [path for path in unsaved if not os.path.lexists(f"{first.root}/{path}")]
 
 
-def _is_unknown_to_git(change: Change, untracked: list[str] | None) -> bool:
+def _is_unknown_to_git(change: Change, untracked: set[str] | None) -> bool:
     if untracked is None:  # with no repository, every edit would be listed
         return change.ignored or change.kind == "removed"
-    return change.ignored or any(contains(each, change.path) for each in untracked)
+    return change.ignored or not untracked.isdisjoint(lineage(change.path))

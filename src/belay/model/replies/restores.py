@@ -40,7 +40,7 @@ class Diff(NamedTuple):
     old: Point
     new: Point
     files: tuple[DiffedFile, ...]
-    patch: str | None  # None if only the files were asked for
+    patch: bytes | None  # None if only the files were asked for
 
 
 class Loss(NamedTuple):

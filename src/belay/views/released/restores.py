@@ -37,5 +37,5 @@ def diff(reply: Diff) -> Json:
         "from": reply.old.checkpoint,
         "to": reply.new.checkpoint,
         "files": files,
-        "diff": reply.patch,
+        "diff": None if reply.patch is None else reply.patch.decode(errors="replace"),
     }
