@@ -5,7 +5,7 @@ import statistics
 import time
 from itertools import pairwise
 
-from host import Host, bash, say
+from host import Host, bash, call, say
 from rig import NODE, ROOT, scratch_world, table
 
 CALLS, ROUNDS = 60, 11
@@ -17,17 +17,21 @@ def hooked(*command):
 
 
 def time_per_call(arm):
-    """The median time from one request to the model to the next, with a Bash call of `true` in between."""
+    """The time from one request to the model to the next: the mean of its medians for a Bash call and for a Read."""
     asked_at = []
 
     def script(request):
         asked_at.append(time.perf_counter())
-        return bash("sleep 2" if len(asked_at) == 1 else "true") if len(asked_at) <= CALLS else say("done")
+        if len(asked_at) == 1:
+            return bash("sleep 2")  # for the server to start
+        if len(asked_at) > CALLS:
+            return say("done")
+        return bash("true") if len(asked_at) % 2 else call("Read", file_path=str(exits))
 
     with scratch_world() as world, Host(world) as host:
         exits = world.write("../exits", "#!/bin/sh\nexit 0\n")
         exits.chmod(0o755)
-        loop = "/belay-loop x --check true"
+        loop = "/belay-loop x --check true --allow-passing"
         prompt, flags, plugin = {
             "no hook": ("go", [], None),
             "an sh script that exits": ("go", hooked(exits), None),
@@ -38,7 +42,8 @@ def time_per_call(arm):
         }[arm]
         run = host.prompt(prompt, script, *flags, plugin=plugin)
         assert ("converged" in run.told) == ("armed" in arm)
-    return statistics.median(later - earlier for earlier, later in pairwise(asked_at[5:])) * 1000
+    gaps = [later - earlier for earlier, later in pairwise(asked_at[5:])]
+    return statistics.mean([statistics.median(gaps[::2]), statistics.median(gaps[1::2])]) * 1000
 
 
 def context_chars(plugin):

@@ -31,12 +31,12 @@ def queued(path: str) -> list[Queued]:
     """Return what is in the session's queue, oldest first."""
     queue: list[Queued] = []
     for row in reversed(list(_rows(path, b'"queue-operation"'))):
-        text = string(row.get("content"))
+        content = string(row.get("content"))
         match row.get("operation"):
             case "enqueue":
-                queue.append(Queued(_time(row), text))
-            case "remove" if text:
-                queue = [item for item in queue if item.text != text]
+                queue.append(Queued(_time(row), content))
+            case "remove" if content:
+                queue = [item for item in queue if item.text != content]
             case "dequeue" | "remove":
                 queue = queue[1:]
             case "popAll":
@@ -104,6 +104,11 @@ def is_answered(path: str, tool: str, tool_input: Json) -> bool:
     return False
 
 
+def text(row: Json) -> str:
+    content = table(row.get("message")).get("content")
+    return string(content) or "".join(string(table(block).get("text")) for block in items(content))
+
+
 def _rows(path: str, needle: bytes) -> Iterator[Json]:
     """Yield the rows that contain *needle*, newest first. No other row is parsed, and old ones are not read."""
     try:
@@ -136,19 +141,14 @@ def _ends_turn(row: Json) -> bool:
 def _is_escape(row: Json) -> bool:
     if row.get("type") == "system":
         return string(row.get("content")).startswith("Automatic continue cancelled")
-    return row.get("type") == "user" and _text(row).startswith("[Request interrupted by user")
+    return row.get("type") == "user" and text(row).startswith("[Request interrupted by user")
 
 
 def _is_prompt(row: Json) -> bool:
     """True for a row that the model has to answer, which a tool's result is too."""
     if row.get("type") != "user" or row.get("isMeta") or row.get("isCompactSummary"):
         return False
-    return not _text(row).startswith(("<command-", "<local-command-", "<bash-", "/"))
-
-
-def _text(row: Json) -> str:
-    content = table(row.get("message")).get("content")
-    return string(content) or "".join(string(table(block).get("text")) for block in items(content))
+    return not text(row).startswith(("<command-", "<local-command-", "<bash-", "/"))
 
 
 def _time(row: Json) -> float:

@@ -26,7 +26,9 @@ class Happening(NamedTuple):
     """A line of a loop's journal: a change of state, or something that the morning's reader should know of."""
 
     at: float
-    kind: Literal[Event, "amend", "restore", "set-aside", "put-back", "turned-back", "moved", "picked-up", "failed"]
+    kind: Literal[
+        Event, "amend", "restore", "set-aside", "put-back", "turned-back", "moved", "picked-up", "compacted", "failed"
+    ]
     role: Role = "belay"
     state: State | None = None  # what the loop became
     cause: Cause = ""

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from belay.engines.context import Context
 from belay.model.loop import Loop
+from belay.model.records import Happening
 from belay.model.states import LIVE
-from belay.store import cap_events, hosts, loops, sessions, tickets, transitions
+from belay.store import cap_events, hosts, journal, loops, sessions, tickets, transitions
 from belay.store.connection import Store
 from belay.store.sessions import Session
 
@@ -64,6 +65,10 @@ def left_behind(store: Store, cwd: str, *, now: float) -> list[Loop]:
     """Return the loops that sessions in this project have lately left unfinished."""
     found = [as_it_stands(store, loop) for loop in loops.in_project(store, cwd, (*LIVE, "parked"))]
     return [loop for loop in found if loop.state == "parked" and now - loop.changed_at < _LEFT_BEHIND_S][:3]
+
+
+def note_compaction(store: Store, loop: Loop, *, now: float) -> None:
+    journal.add(store, loop.id, Happening(now, "compacted", note="Claude's context was compacted"))
 
 
 def note_scheduled(store: Store, session_id: str, prompts: Iterable[str], *, complete: bool) -> None:

@@ -27,6 +27,11 @@ class Failure(NamedTuple):
     message: str
     limit: UsageLimit | None = None
 
+    @property
+    def summary(self) -> str:
+        """The message's first sentence. The rest is advice for someone who is there."""
+        return safe(self.message.partition(". ")[0]) or self.error
+
 
 class Due(NamedTuple):
     """What came of a ticket."""
@@ -43,13 +48,13 @@ def running_loop(context: Context) -> Loop | None:
 
 def note_failure(context: Context, loop: Loop, failure: Failure) -> None:
     """Record an error after which the host exits, so that nothing can wait it out."""
-    note = safe(f"The run ended on an error that belay cannot wait out under -p: {failure.message}")
+    note = f"The run ended on an error that belay cannot wait out under -p: {failure.summary}"
     journal.add(context.store, loop.id, Happening(time.time(), "failed", cause="error", note=note))
 
 
 def after_failure(context: Context, failure: Failure, *, can_wake: bool) -> Loop | None:
     """Wait for an error to pass, or pause the loop if only the user can cure it. Return the loop."""
-    now, limit, note = time.time(), failure.limit, safe(failure.message) or failure.error
+    now, limit, note = time.time(), failure.limit, failure.summary
     cause: Cause = "budget" if limit else "error"
     not_before = limit.resets_at + waits.HOST_CONTINUES_S if limit else 0
     is_in_reach = not_before - now < waits.LONGEST_S

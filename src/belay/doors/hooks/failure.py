@@ -1,11 +1,11 @@
-"""StopFailure: an API error has ended a turn, and no Stop follows."""
+"""An error has ended a turn, and no Stop follows."""
 
 import time
 
 from belay.base.config import Config
 from belay.doors.hooks import news, twins, waker
 from belay.doors.hooks.event import Event, Reply
-from belay.engines.context import Watcher
+from belay.engines.context import Context, Watcher
 from belay.host import transcript
 from belay.operations import counting, following, waiting
 from belay.operations.opening import open_context
@@ -13,6 +13,7 @@ from belay.views import waits
 
 
 def at_failure(event: Event, config: Config) -> Reply:
+    """StopFailure, for the session or for one of its subagents."""
     with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
         if agent_id := event.text("agent_id"):  # it gets no SubagentStop, and wakes its parent by itself
             counting.stopped(context.store, event.session_id, agent_id, "", now=time.time())
@@ -25,9 +26,22 @@ def at_failure(event: Event, config: Config) -> Reply:
         if not event.interactive:
             waiting.note_failure(context, loop, failure)
             return Reply()
-        failure = failure._replace(limit=_usage_limit(event))
-        loop = waiting.after_failure(context, failure, can_wake=waker.is_live(event))
-        return news.of_state(context, loop, waits.paused(loop)) if loop else Reply()
+        return _wait_or_pause(context, event, failure._replace(limit=_usage_limit(event)))
+
+
+def when_idle(event: Event, config: Config) -> Reply:
+    """Notification, a minute after a turn. One that a failed compaction ended has had no other hook."""
+    with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
+        loop, reply = waiting.running_loop(context), transcript.failed_reply(event.transcript)
+        if not (loop and loop.state == "active" and reply and twins.is_first(context.store, event)):
+            return Reply()
+        failure = waiting.Failure("unknown", transcript.text(reply), transcript.usage_limit(reply))
+        return _wait_or_pause(context, event, failure)
+
+
+def _wait_or_pause(context: Context, event: Event, failure: waiting.Failure) -> Reply:
+    loop = waiting.after_failure(context, failure, can_wake=waker.is_live(event))
+    return news.of_state(context, loop, waits.paused(loop)) if loop else Reply()
 
 
 def _usage_limit(event: Event) -> transcript.UsageLimit | None:

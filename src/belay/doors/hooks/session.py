@@ -37,6 +37,8 @@ def at_start(event: Event, config: Config) -> Reply:
             woken = lifecycle.enter(store, event.session_id, cwd=context.caller.cwd, host_pid=event.host_pid, now=now)
         moved = _follow(context, event, is_new_host=is_new_host)
         cover = find_cover(context)
+        if cover.loop and event.text("source") == "compact":
+            lifecycle.note_compaction(store, cover.loop, now=now)
         if cover.loop and cover.gate:
             return _brief(context, cover.loop, arrived=bool(woken or moved))
         if cover.gate and cover.gate.is_live and event.text("source") == "fork":
