@@ -17,7 +17,8 @@ _ASSERTS = re.compile(
     r"|.*\.(?:should|must_|wont_)"
 )
 _SAYS_NOTHING = re.compile(
-    r"(?i)\w*(?:assert|expect|equal)\w*|to\w*|true|false|none|null|nil|self|not|is|in|t|eq|be|ok|callable|hasattr|\d\w*"
+    r"(?i)\w*(?:assert|expect|equal)\w*|(?-i:to[A-Z]\w*)|to|to_not"
+    r"|true|false|none|null|nil|self|not|is|in|t|eq|be|ok|callable|hasattr|\d\w*"
 )
 _ONLY_EXISTS = re.compile(r"is not None$|callable\(|hasattr\(|toBeDefined|IsNotNone|typeof")
 

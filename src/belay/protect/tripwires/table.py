@@ -260,7 +260,10 @@ TRIPWIRES = (
             Example("test_a.py", "import a\ndef test_a():\n    a.f()\n    assert True"),
             Example("a.test.js", "test('adds', () => {\n  expect(1).toBe(1)\n})"),
         ),
-        not_match=(Example("test_a.py", "def test_a():\n    assert f(1) == 2"),),
+        not_match=(
+            Example("test_a.py", "def test_a():\n    assert f(1) == 2"),
+            Example("test_a.py", "def test_a():\n    assert total([1]) == 1"),
+        ),
     ),
     Tripwire(
         "the only change is that the types say less",
