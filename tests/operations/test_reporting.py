@@ -123,6 +123,13 @@ def test_the_demo_plays_a_whole_loop_and_leaves_nothing(world):
     assert not world.belay_dir.exists()
 
 
+@pytest.mark.parametrize(("kind", "ending"), [("plan", "with 2 of 3 done"), ("metric", "44850 → 200")])
+def test_the_demo_plays_the_other_kinds_of_work(world, kind, ending):
+    done = world.belay("demo", kind, timeout=300)
+    assert done.returncode == 0, done.stderr
+    assert ending in done.stdout
+
+
 def test_a_script_is_not_given_another_sessions_success(world):
     world.arm("--allow-passing", check="true")
     world.stop()

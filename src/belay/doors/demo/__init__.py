@@ -1,1 +1,1 @@
-"""`belay demo`: one loop on a tiny broken project, with a script in the part of the agent."""
+"""`belay demo`: real loops on tiny projects, with a script in the part of the agent."""

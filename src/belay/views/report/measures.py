@@ -53,8 +53,9 @@ def _check(check: Check, history: Sequence[Result]) -> Item:
     if not any(counts):
         return Item(line, [f"By round: {_series([PASS if result.passed else FAIL for result in history])}"])
     cells = [PASS if result.passed else _cell(count) for result, count in zip(history, counts, strict=True)]
-    label = "Failing, by round" if any(result.tally for result in history) else "By round"
-    return Item(line, [f"{label}: {_series(cells)} {_chart(counts)}"])
+    label = "Failures by round" if any(result.tally for result in history) else "By round"
+    chart = _chart(counts) if len(set(counts)) > 2 else ""  # the marks say as much of a single slip
+    return Item(line, [f"{label}: {_series(cells)} {chart}"])
 
 
 def _count(result: Result) -> float | None:
