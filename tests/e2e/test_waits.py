@@ -38,7 +38,7 @@ def test_an_outage_is_waited_out_for_longer_each_time(world, host):
         assert until_waiting(world, terminal) > longer_than
     assert len(wakers(world)) == 1
     terminal.type("/belay-status")
-    terminal.shows("It goes on by itself")
+    terminal.shows("waiting for an API error to pass until")
     hurry(world, terminal.session)
     terminal.shows("converged after 0 holds")
     assert "finish the work" in terminal.model.heard(3)

@@ -76,6 +76,12 @@ def test_a_dialog_is_left_alone_under_a_program_and_while_paused(world):
     assert dialog(world) is None
 
 
+def test_a_subagents_dialog_is_not_kept_from_a_user_who_is_there(world):
+    world.arm()
+    assert dialog(world, agent_id="a1") is None
+    assert dialog(world, agent_id="a1", permission_mode="auto")["behavior"] == "deny"
+
+
 def test_a_dialog_that_was_answered_is_not_turned_back(world):
     world.configure(ask_timeout_s=1)
     world.arm()

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from belay.base.errors import BelayError, UsageError
@@ -18,6 +19,7 @@ from belay.model.replies.changes import Armed, ArmingStep, StepName
 from belay.model.request import ArmRequest, from_arguments
 from belay.operations import cost, drafts, lookup
 from belay.operations.blueprint import blueprint
+from belay.operations.install.wiring import has_hook
 from belay.operations.status import status_of
 from belay.store import log, loops, proposals, sessions
 from belay.store import steps as stored_steps
@@ -117,6 +119,9 @@ def _surprises(caller: Caller, request: ArmRequest, loop: Loop) -> Iterator[str]
         yield f"{loop.slug} keeps its own checks. To change them, use /belay-amend or arm a new loop."
     if loop.checks and caller.project_dir not in ("", loop.cwd) and not request.cwd:
         yield f"The checks run in {loop.cwd}, which is not where this session started. --cwd chooses another folder."
+    started_in = Path(caller.project_dir or caller.cwd)
+    if has_hook("stop", started_in) and not has_hook("wake", started_in):
+        yield "belay's hooks are out of date, so an outage or a dialog would stop the work. Run `belay install` again."
     if loop.bounds.max_cost is not None and cost.is_shared(loop.cwd):
         yield "tokenroom keeps one session's cost at a time, so another can hide this one's. /belay-setup fixes that."
     if loop.options.unattended and caller.actor == "user" and caller.may_prompt:

@@ -29,6 +29,8 @@ def at_dialog(event: Event, config: Config) -> Reply:
             return Reply()
         if context.caller.attends(loop) or config.gate_mode == "ask":
             news.announce(context, loop, "asks", f"{loop.slug} waits for your answer: {safe(call.action)}")
+            if event.text("agent_id"):  # a background subagent's dialog comes up only once this hook has returned
+                return Reply()
             if not _times_out(event, call, config.ask_timeout_s) or not (loop := _running_loop(context)):
                 return Reply()
         answer = dialogs.turn_back(context, loop, call)
@@ -37,9 +39,12 @@ def at_dialog(event: Event, config: Config) -> Reply:
 
 
 def _running_loop(context: Context) -> Loop | None:
-    """With the loop paused, ended or not yet armed, no work is held up."""
+    """Return the loop whose work this dialog holds up, if it does."""
     cover = find_cover(context)
-    return cover.gate if cover.gate and cover.gate.state in RUNNING and not cover.drafting else None
+    if cover.gate is None or cover.gate.state not in RUNNING or cover.drafting:
+        return None
+    # A teammate's host always says that nobody is there, although someone may be with its lead.
+    return cover.gate if cover.loop or cover.gate.options.unattended else None
 
 
 def _times_out(event: Event, call: Call, timeout_s: float) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from belay.base.errors import BelayError
 from belay.doors import bindings
-from belay.doors.hooks import waker
 from belay.doors.hooks.event import Event, Reply, shown
 from belay.engines.context import Context
 from belay.engines.registry import engine_of
@@ -37,7 +36,7 @@ def start_work(command: Command, given: Mapping[str, Sequence[str]], context: Co
     opening = briefs.resumed(answer.reply.hint) if isinstance(answer.reply, Resumed) else briefs.ARMED
     opening += f" {waits.presence(loop, attended=context.caller.attends(loop), now=time.time())}"
     evidence = engine_of(loop).evidence(context, loop)
-    return Reply(answer.text() + waker.missing_hooks(event), context=briefs.brief(loop, evidence, opening=opening))
+    return Reply(answer.text(), context=briefs.brief(loop, evidence, opening=opening))
 
 
 def _draft(command: Command, given: Mapping[str, Sequence[str]], context: Context) -> Reply:

@@ -13,7 +13,6 @@ from belay.operations.install import plugin
 from belay.store import tickets
 
 _STARTS_WITHIN_S = 10
-_OUT_OF_DATE = "belay's hooks are out of date, so an outage or a dialog would stop the work. Run `belay install` again."
 
 
 def become_waker(event: Event, config: Config) -> Reply:
@@ -37,21 +36,14 @@ def is_live(event: Event) -> bool:
         return False
     deadline = time.monotonic() + _STARTS_WITHIN_S
     while not tickets.has_waker(event.host_pid, event.session_id):
-        if time.monotonic() > deadline or event.abandoned() or not _has_hook(event, "wake"):
+        if time.monotonic() > deadline or event.abandoned() or not _is_installed(event):
             return False
         time.sleep(0.05)
     return True
 
 
-def missing_hooks(event: Event) -> str:
-    """Return a line of warning if this session has the hooks of a release that had no waker."""
-    if _has_hook(event, "stop") and not _has_hook(event, "wake"):
-        return f"\nWarning: {_OUT_OF_DATE}"
-    return ""
-
-
-def _has_hook(event: Event, verb: str) -> bool:
+def _is_installed(event: Event) -> bool:
     from belay.operations.install.wiring import has_hook
 
     caller = event.caller()
-    return has_hook(verb, Path(caller.project_dir or caller.cwd))
+    return has_hook("wake", Path(caller.project_dir or caller.cwd))
