@@ -19,6 +19,12 @@ class Past(NamedTuple):
         return self.whole.duration_s > SLOW_S
 
     @property
+    def has_slow_tests(self) -> bool:
+        """Running fewer tests saves nothing when the time goes into starting the runner."""
+        busy_s = self.whole.tally.busy_s if self.whole.tally else None
+        return self.is_slow and (busy_s is None or busy_s > SLOW_S * 0.75)
+
+    @property
     def failing(self) -> tuple[str, ...]:
         """The test functions that were failing when last seen. A partial run that ended early did not see them all."""
         ended_early = self.last.partial and not (self.last.tally and self.last.tally.finished)

@@ -96,11 +96,14 @@ def _equipped(command: str, env: Mapping[str, str], scratch: Path, only: Sequenc
     return Instruments(re.sub(_SETS_PYTHONPATH, r'\1"$BELAY_INSIDE":', command), {**env, **added}, scratch)
 
 
-def _tally(outcomes: dict[str, str], unloaded: list[str], skipped_files: list[str], finished: bool) -> Tally:
+def _tally(
+    outcomes: dict[str, str], unloaded: list[str], skipped_files: list[str], finished: bool, busy_s: float
+) -> Tally:
     failing = (*(name for name, outcome in outcomes.items() if outcome == "failed"), *unloaded)
     skipping = (*(name for name, outcome in outcomes.items() if outcome == "skipped"), *skipped_files)
     passed = sum(outcome == "passed" for outcome in outcomes.values())
     # A file in which nothing ran is named too, in case it is one that did not load at arming.
     active = {name.partition("::")[0] for name, outcome in outcomes.items() if outcome != "skipped"}
     idle = sorted({name.partition("::")[0] for name in skipping} - active - set(skipped_files))
-    return Tally(("pytest",), passed, len(failing), len(skipping), failing, (*skipping, *idle), finished, len(unloaded))
+    tally = Tally(("pytest",), passed, len(failing), len(skipping), failing, (*skipping, *idle))
+    return tally._replace(finished=finished, unloaded=len(unloaded), busy_s=busy_s)

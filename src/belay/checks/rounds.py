@@ -89,7 +89,7 @@ class Round:
     def _can_narrow(self, check: Check, files_changed: bool) -> bool:
         past = self._pasts[check.id]
         # A stop with no change, after a partial run, is how the agent asks for the whole suite.
-        return past.is_slow and _is_narrowable(past.last) and (files_changed or not past.last.partial)
+        return past.has_slow_tests and _is_narrowable(past.last) and (files_changed or not past.last.partial)
 
     def _run(self, check: Check, only: Sequence[str] = ()) -> Result:
         started_at = time.time()

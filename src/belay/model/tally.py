@@ -22,6 +22,7 @@ class Tally(NamedTuple):
     unloaded: int = 0  # how many of `failed` are not tests but files that did not load, hooks or teardowns
     excused: tuple[str, ...] = ()  # failed, and named by --known-failure
     by_package: bool = False  # the counts are of packages, which is all that `go test` prints without -v
+    busy_s: float | None = None  # how long the tests took, without the runner's own start, where that is known
 
     @property
     def ran(self) -> int:
@@ -60,6 +61,7 @@ def combined(tallies: Sequence[Tally]) -> Tally | None:
     """Add up the tallies of several runners."""
     if not tallies:
         return None
+    times = [tally.busy_s for tally in tallies if tally.busy_s is not None]
     return Tally(
         runners=tuple(dict.fromkeys(runner for tally in tallies for runner in tally.runners)),
         passed=sum(tally.passed for tally in tallies),
@@ -70,6 +72,7 @@ def combined(tallies: Sequence[Tally]) -> Tally | None:
         finished=all(tally.finished for tally in tallies),
         unloaded=sum(tally.unloaded for tally in tallies),
         by_package=any(tally.by_package for tally in tallies),
+        busy_s=sum(times) if len(times) == len(tallies) else None,
     )
 
 

@@ -1,11 +1,12 @@
 """Rounds, through the doors: what arming says of a check, what a hold says of its tests, and what runs."""
 
 import json
+import shlex
 
 import pytest
 
 from server import exits_0
-from world import SESSION
+from world import CLAUDE, ROOT, SESSION
 
 SUITE = """
 import os, time, cart
@@ -136,3 +137,14 @@ def test_a_call_over_mcp_reports_each_check_as_it_runs(world, server):
     while "result" not in (reply := json.loads(server.process.stdout.readline())):
         pass
     assert not reply["result"].get("isError")
+
+
+def test_a_check_that_runs_claude_under_a_global_loop_finishes(world, host):
+    model = host.model([])
+    env = host.env | {"ANTHROPIC_BASE_URL": model.url}
+    ask = shlex.join([str(CLAUDE), "-p", "review this", "--plugin-dir", str(ROOT)])
+    world.write("review.sh", f"test -e done && {ask}")
+    world.arm(check="sh review.sh", session=None)
+    world.write("done", "")
+    assert "converged" in world.stop(env=env).told
+    assert len(model.turns) == 1

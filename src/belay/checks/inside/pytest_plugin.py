@@ -47,6 +47,7 @@ class _Account:
         self._skipped_files: list[str] = []
         self._ended = 0
         self._finished = False
+        self._started = time.monotonic()
         self._save()
 
     def pytest_cmdline_main(self, config: Any) -> None:
@@ -54,6 +55,9 @@ class _Account:
         if any(getattr(config.option, name, None) for name in listing):
             os.remove(self._path)
             config.pluginmanager.unregister(self)
+
+    def pytest_collection(self) -> None:
+        self._started = time.monotonic()
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -89,6 +93,7 @@ class _Account:
             "unloaded": sorted(set(self._unloaded)),
             "skipped_files": sorted(set(self._skipped_files)),
             "finished": self._finished,
+            "busy_s": round(time.monotonic() - self._started, 2),
         }
         try:
             with open(self._path, "w", encoding="utf-8") as file:
