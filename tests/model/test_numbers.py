@@ -17,6 +17,7 @@ from belay.model.numbers import last_number
         ("3 errors.", 3),
         ("run-5", 5),
         ("1,2,3", 3),
+        ("12,5 ms", 12.5),
         (".5", 0.5),
         ("epoch 3 loss nan", None),
         ("1e999", None),

@@ -14,6 +14,8 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+# 12,5 ms is one number. With no unit after it, the comma may as well part two.
+_DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d{1,2}|\d{4,})(?= ?(?:[^\W\d]|%))")
 
 
 def has_a_number(line: str) -> bool:
@@ -22,7 +24,7 @@ def has_a_number(line: str) -> bool:
 
 def last_number(line: str) -> float | None:
     """Return the last number in *line*. NaN and infinity are no reading, and hide the numbers before them."""
-    numbers = _NUMBER.findall(line.replace("\N{MINUS SIGN}", "-"))
+    numbers = _NUMBER.findall(_DECIMAL_COMMA.sub(r"\1.\2", line.replace("\N{MINUS SIGN}", "-")))
     value = float(numbers[-1].replace(",", "")) if numbers else math.nan
     return value if math.isfinite(value) else None
 

@@ -20,7 +20,6 @@ class Step(NamedTuple):
     status: TaskStatus = "pending"
     attempts: tuple[str, ...] = ()  # how each earlier attempt ended
     set_aside: int | None = None  # the round whose checkpoint has the work that was rolled back
-    set_aside_files: tuple[str, ...] = ()
     cause: Cause = ""
     question: str = ""
     start: str = ""  # the checkpoint that it was judged against

@@ -20,6 +20,7 @@ class Round(NamedTuple):
     task: int | None = None
     value: float | None = None  # the metric's
     number: int = 0
+    rolled_back_to: str = ""  # the checkpoint that belay put in place of this round's tree
 
 
 class Happening(NamedTuple):

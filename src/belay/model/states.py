@@ -33,7 +33,7 @@ Event = Literal[
     "disarm",
 ]
 Bound = Literal["holds", "time", "cost"]
-Hindrance = Literal["budget", "error", "background", "branch", "task"]  # what belay itself waits or pauses for
+Hindrance = Literal["budget", "error", "background", "rollback", "task"]  # what belay itself waits or pauses for
 Cause = Literal["", "user", "agent", "question", Hindrance, Bound]
 
 # "agent" is the loop's own and "stranger" another session's. "approved" is either, once the user has seen its call.
@@ -77,7 +77,7 @@ class Transition(NamedTuple):
 
 _BELAY: tuple[Role, ...] = ("belay",)
 _THE_USER: tuple[Role, ...] = ("user", "approved")
-_PAUSES: tuple[Cause, ...] = ("user", "agent", "question", "budget", "error", "background", "branch", "task")
+_PAUSES: tuple[Cause, ...] = ("user", "agent", "question", "budget", "error", "background", "rollback", "task")
 
 # Of the rows for an event, the first that fits applies.
 TRANSITIONS = (

@@ -36,7 +36,7 @@ Release = Literal[
     "continuations-exhausted",
     "task-stuck",
     "plan-ended",
-    "branch-changed",
+    "not-rolled-back",
 ]
 Kind = Literal[State, Absence, Closure, Unclear, Hold, Nudge, Release]
 

@@ -34,13 +34,17 @@ def restore(
     to: str | None = None,
     goal: str | None = None,
 ) -> Restored:
-    """Restore the named *files*, or *everything* that is not ignored, or else the files that a hold has named."""
+    """Restore the named *files*, or *everything* that is not ignored.
+
+    With neither, restore the work that belay set aside at the round *to*, or else the files that a hold has named.
+    """
     if files and everything:
         raise UsageError("give either files or --all. Nothing was changed.")
     store, caller = context.store, context.caller
     loop = lookup.with_checks(context, goal)
     role = _permitted_role(context, loop, everything=everything)
-    paths = None if everything else [_from_project(loop, caller.cwd, file) for file in files] or _doubted(loop)
+    named = [_from_project(loop, caller.cwd, file) for file in files]
+    paths = None if everything else named or going_back.rolled_back(store, loop, to) or _doubted(loop)
     if to is not None:
         point = going_back.find(store, loop, to)
     elif role == "user" and (files or everything):

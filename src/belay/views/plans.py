@@ -1,7 +1,5 @@
 """What the agent and the user are told of a plan's tasks."""
 
-import shlex
-
 from belay.base.text import cap_bytes, clean, one_line, plural
 from belay.model.evidence import Handover, Ruling
 from belay.model.loop import Loop
@@ -41,7 +39,7 @@ def how_it_ended(handover: Handover) -> str:
         return f"{name} converged{committed(step.commit)}."
     if step.is_done:
         return f"{name} needs review, and its work stays{committed(step.commit)}."
-    ending = f"{name} is set aside: {step.attempts[-1].rstrip('.')}." if step.attempts else f"{name} is not done."
+    ending = _sentence(f"{name} is set aside: {step.attempts[-1]}") if step.attempts else f"{name} is not done."
     return " ".join(filter(None, (ending, rolled_back(handover.rolled))))
 
 
@@ -86,7 +84,7 @@ def ended(ruling: Ruling) -> str:
     if step.question:
         advice = f"Claude asks: {one_line(step.question, 400)} Your answer resumes it."
     else:
-        advice = "See /belay-report; /belay-resume takes up the rest."
+        advice = "/belay-report has each task's ending, and any question; /belay-resume takes up the rest."
     return about(loop, f"ended as {step.status}, as task {step.number} did: {done}. {advice}")
 
 
@@ -95,17 +93,18 @@ def stuck(ruling: Ruling) -> str:
     assert step
     return about(
         ruling.loop,
-        f"is paused: task {step.number} ({one_line(step.task.title, 60)}) {step.attempts[-1].rstrip('.')}. "
+        f"is paused: task {step.number} ({one_line(step.task.title, 60)}) {_sentence(step.attempts[-1])} "
         "Type /belay-resume, with a hint for Claude, to try again.",
     )
 
 
-def branch_changed(ruling: Ruling) -> str:
-    return about(
-        ruling.loop,
-        "is paused: it would have rolled the files back, but the branch has changed. Nothing was touched. "
-        "Check out the branch that you want, then /belay-resume.",
-    )
+def not_rolled_back(ruling: Ruling) -> str:
+    problem = one_line(ruling.loop.note, 300)
+    return about(ruling.loop, f"is paused: it had to roll the files back, but {problem}. Look, then /belay-resume.")
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
 
 
 def _detail(step: Step, path: str, room: int) -> str:
@@ -120,7 +119,4 @@ def _detail(step: Step, path: str, room: int) -> str:
 def _offer(step: Step) -> str:
     if step.set_aside is None:
         return ""
-    files = [one_line(path, 80) for path in step.set_aside_files[:_NAMED_FILES]]
-    more = " (`belay report` names its other files)" if len(step.set_aside_files) > len(files) else ""
-    command = shlex.join(["belay", "restore", "--to", str(step.set_aside), "--", *files])
-    return f"Its work was set aside. If it helps, `{command}` brings it back{more}."
+    return f"Its work was set aside. If it helps, `belay restore --to {step.set_aside}` brings those files back."

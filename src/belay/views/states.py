@@ -50,7 +50,7 @@ _REASONS: dict[Cause, str] = {
     "budget": "the quota was low",
     "error": "the API failed",
     "background": "background work was running",
-    "branch": "the branch had changed",
+    "rollback": "the files could not be rolled back",
     "task": "a task was stuck",
     "holds": "it ran out of holds",
     "time": "it ran out of time",

@@ -28,7 +28,7 @@ _FOR_USER: dict[Kind, Callable[[Ruling], str]] = {
     "next-task": plans.next_task,
     "task-stuck": plans.stuck,
     "plan-ended": plans.ended,
-    "branch-changed": plans.branch_changed,
+    "not-rolled-back": plans.not_rolled_back,
     "restore-best": metrics.asked_for_best,
     "stale-block": notices.asked_to_assess,
     "unmet-unknown": notices.asked_to_assess,

@@ -143,3 +143,10 @@ def test_an_agent_that_will_not_stop_is_halted_all_the_same(world):
     arm(world, "--max-time 1h")
     world.alter_loops("counts.clock_from", 0)
     assert [world.bash("ls").halted for _ in range(6)] == [False] * 5 + [True]
+
+
+def test_arming_names_a_metric_that_rewrites_the_code(world):
+    world.write("code", "TODO\n")
+    told = world.type("/belay-loop --minimize 'sed -i d code; grep -c TODO code'").told
+    assert "changed 1 file, such as code" in told
+    assert "starts at 0. If it is a count" in told

@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from world import OTHER_SESSION
+
 
 def arm(world, names, *flags):
     """Each task is done once the file of its name exists."""
@@ -210,3 +212,11 @@ def test_a_brief_is_at_most_2_kb_and_keeps_its_rules(world):
     assert len(brief.encode()) <= 2048
     assert "belay_loop_pause" in brief
     assert "test -e b" in brief
+
+
+def test_nothing_is_rolled_back_under_another_loop(world):
+    arm(world, "ab", "--unattended")
+    world.arm(session=OTHER_SESSION)
+    world.write("their-work", "")
+    assert "works in this folder too" in get_stuck(world).told
+    assert (world.state(), (world.project / "their-work").exists()) == ("paused", True)

@@ -103,7 +103,8 @@ def _begin(context: Context, loop: Loop, plan: list[Step], warnings: list[str]) 
     )
     loop = loop._replace(progress=progress._replace(protected=verdict.protected(loop, measured.results)))
     if loop.spec.metric:
-        loop = scoring.begin(context, loop, loop.spec.metric, checks_pass=measured.passing)
+        loop, surprises = scoring.begin(context, loop, loop.spec.metric, checks_pass=measured.passing)
+        warnings += surprises
     value = loop.progress.scores.first if loop.progress.scores else None
     return loop, Round(time.time(), "arm", measured.results, loop.session_id, first, 1 if plan else None, value)
 

@@ -54,6 +54,16 @@ def find(store: Store, loop: Loop, name: str) -> Point:
     )
 
 
+def rolled_back(store: Store, loop: Loop, name: str | None) -> list[str]:
+    """Return the files that belay rolled back after the round *name*, if it did."""
+    is_a_round = name is not None and name.isdecimal() and len(name) < _SHORTEST_ID
+    found = rounds.numbered(store, loop.id, int(name)) if name and is_a_round else None
+    if not (found and found.rolled_back_to):
+        return []
+    changes = saving.checkpoints(loop).changes(found.rolled_back_to, found.checkpoint)
+    return [change.path for change in changes if not change.ignored]
+
+
 def short(checkpoint: str) -> str:
     return checkpoint[:_SHORT_ID]
 

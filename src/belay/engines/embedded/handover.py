@@ -19,7 +19,6 @@ from belay.model.verdict import Verdict
 from belay.store import steps
 
 _ATTEMPTS_KEPT = 3
-BRANCH_CHANGED = Verdict("branch-changed", "pause", "branch")
 
 
 class Outcome(NamedTuple):
@@ -30,8 +29,8 @@ class Outcome(NamedTuple):
     started: tasks.Started | None = None
 
 
-def put_best_back(context: Context, ruling: Ruling, round_: Round) -> Happening | None:
-    """Restore a metric's best tree. Return None, with nothing changed, if the branch has changed."""
+def put_best_back(context: Context, ruling: Ruling, round_: Round) -> Happening:
+    """Restore a metric's best tree."""
     best = saving.checkpoints(ruling.loop).kept(BEST) or ruling.loop.progress.first
     return roll_back(context, ruling.loop, best, left=round_, kind="put-back", note="the best round")
 
@@ -57,10 +56,8 @@ def follow(context: Context, ruling: Ruling, round_: Round) -> Outcome:
         return Outcome(ruling._replace(verdict=Verdict("task-stuck", "pause", "task"), loop=waiting), round_)
     note = f"task {step.number}, {one_line(step.task.title, 80)}"
     rolled = roll_back(context, loop, loop.progress.start, left=round_, kind="set-aside", note=note)
-    if rolled is None:
-        return Outcome(ruling._replace(verdict=BRANCH_CHANGED), round_)
     if rolled.paths:
-        ended = ended._replace(set_aside=rolled.round, set_aside_files=rolled.paths)
+        ended = ended._replace(set_aside=rolled.round)
     return _go_on(context, ruling, None, ended, rolled)
 
 
@@ -82,8 +79,9 @@ def _ended(step: Step, status: TaskStatus, ruling: Ruling) -> Step:
 
 
 def _how_it_ended(step: Step, ruling: Ruling) -> str:
+    if step.question:
+        return one_line(f"it asked: {step.question}", 200)
     causes = [
-        *([f"it asked: {step.question}"] if step.question else []),
         *(f"`{result.description}` {result.detail}" for result in ruling.evidence.failing),
         *(doubt.line() for doubt in step.findings.doubts),
     ]

@@ -1,10 +1,12 @@
 """Measure a metric, and keep its best round."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from belay.base.errors import BelayError
 from belay.base.masking import safe
+from belay.base.text import one_line, plural
 from belay.checkpoints.project import BEST
 from belay.engines.context import Context
 from belay.engines.embedded import measuring, saving
@@ -27,11 +29,13 @@ class Reading(NamedTuple):
     value: float | None  # None: the command crashed or printed no number
 
 
-def begin(context: Context, loop: Loop, metric: Metric, *, checks_pass: bool) -> Loop:
-    """Return *loop* with the value that it has to beat, or refuse a metric that gives none.
+def begin(context: Context, loop: Loop, metric: Metric, *, checks_pass: bool) -> tuple[Loop, list[str]]:
+    """Return *loop* with the value that it has to beat, and warnings. Refuse a metric that gives none.
 
     It is the better of two readings, since a first run is often slow for want of a cache.
     """
+    checkpoints = saving.checkpoints(loop)
+    before = checkpoints.take()
     readings = [_require_a_number(_read(context, loop, metric)) for _ in range(2)]
     (value, line), (again, other_line) = readings
     if metric.beats(again, value):
@@ -43,12 +47,24 @@ def begin(context: Context, loop: Loop, metric: Metric, *, checks_pass: bool) ->
             step="create",
         )
     scores = Scores(first=value, best=value, first_line=line)
+    checkpoint = checkpoints.take()
     if checks_pass:
-        checkpoints = saving.checkpoints(loop)
-        checkpoint = checkpoints.take()
         checkpoints.keep(BEST, checkpoint.id)
         scores = scores._replace(best_tree=checkpoint.fingerprint)
-    return loop._replace(progress=loop.progress._replace(scores=scores, tree=saving.fingerprint(loop)))
+    changes = checkpoints.changes(before.id, checkpoint.id)
+    rewritten = [change.path for change in changes if change.kind != "added" and not change.ignored]
+    loop = loop._replace(progress=loop.progress._replace(scores=scores, tree=checkpoint.fingerprint))
+    return loop, list(_surprises(metric, value, rewritten))
+
+
+def _surprises(metric: Metric, value: float, rewritten: list[str]) -> Iterator[str]:
+    if rewritten:
+        yield (
+            f"The metric's own command changed {plural(len(rewritten), 'file')}, such as {one_line(rewritten[0], 80)}. "
+            "If it should only look, /belay-restore --all undoes that; then arm it with another command."
+        )
+    if metric.direction == "minimize" and value == 0 and metric.target is None:
+        yield "The metric starts at 0. If it is a count, there is nothing left to lower."
 
 
 def score(context: Context, loop: Loop, measured: Measurement) -> tuple[Measurement, Score | None]:

@@ -6,6 +6,7 @@ from belay.engines.context import Context
 from belay.engines.embedded import handover, scoring, tasks
 from belay.engines.embedded.gathering import gather
 from belay.engines.embedded.handover import Outcome
+from belay.engines.embedded.rollback import NotRolledBack
 from belay.engines.embedded.turns import turn
 from belay.engines.protocol import Stop
 from belay.model.decide import decide_stop
@@ -62,10 +63,16 @@ def _outcome(context: Context, loop: Loop, stop: Stop) -> Outcome:
     ruling, round_ = _judge(context, loop, stop, quick=True)
     if ruling.verdict.event not in (None, "wait") and not is_full(round_.results):  # speed never changes a verdict
         ruling, round_ = _judge(context, loop, stop, quick=False)
+    try:
+        return _acted_on(context, ruling, round_, stop)
+    except NotRolledBack as problem:
+        paused = Verdict("not-rolled-back", "pause", "rollback")
+        return Outcome(ruling._replace(verdict=paused, loop=ruling.loop._replace(note=str(problem))), round_)
+
+
+def _acted_on(context: Context, ruling: Ruling, round_: Round, stop: Stop) -> Outcome:
     if ruling.verdict.kind == "restore-best" and not ruling.moment.attended:
         put_back = handover.put_best_back(context, ruling, round_)
-        if put_back is None:
-            return Outcome(ruling._replace(verdict=handover.BRANCH_CHANGED), round_)
         ruling, round_ = _judge(context, _told(ruling), stop, quick=False)
         ruling = ruling._replace(put_back=put_back)
     return handover.follow(context, ruling, round_)
@@ -123,5 +130,7 @@ def _record(store: Store, latest: Loop, outcome: Outcome, stop: Stop) -> None:
 def _note(ruling: Ruling) -> str:
     if ruling.verdict.cause == "budget":
         return ruling.moment.budget.summary_with_reset()
+    if ruling.verdict.cause == "rollback":
+        return ruling.loop.note
     unconverged = ruling.handover.unconverged if ruling.handover else None
     return unconverged.question if unconverged else ""
