@@ -73,7 +73,31 @@ def test_an_mcp_tool_that_acts_on_the_world_asks(place, tool):
     ],
 )
 def test_an_mcp_tool_that_reads_passes(place, tool):
-    assert judge_call(f"mcp__sendgrid__{tool}", {}, place) is None
+    assert judge_call(f"mcp__service__{tool}", {}, place) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "asks"),
+    [
+        ("sendgrid__update_template", True),
+        ("resend__create-contact", True),
+        ("blog__validate_publish", True),
+        ("mail__get_then_send", True),
+        ("mail__browser_send", True),
+        ("sendgrid__list_verified_senders", False),
+        ("resend__list-audiences", False),
+    ],
+)
+def test_send_or_publish_anywhere_in_an_mcp_name_asks_unless_it_is_a_plain_lookup(place, name, asks):
+    assert bool(judge_call(f"mcp__{name}", {}, place)) == asks
+
+
+def test_a_grant_covers_one_use_even_if_the_second_is_spelled_alike(place):
+    create = "belay loop create --objective a --check false"
+    drafting = place._replace(granted="create")
+    assert judge_call("Bash", {"command": create}, drafting) is None
+    for twice in (f"{create}; {create}", f"for n in 1 2; do {create}; done"):
+        assert judge_call("Bash", {"command": twice}, drafting).label == "loop control"
 
 
 @pytest.mark.parametrize(

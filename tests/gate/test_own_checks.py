@@ -2,6 +2,8 @@
 
 import pytest
 
+from world import SESSION
+
 TEARDOWN = "docker compose down -v"
 AGENT = {"CLAUDECODE": "1"}
 
@@ -66,3 +68,22 @@ def test_the_agent_may_arm_with_belay_toml_only_once_that_is_committed(world):
     world.git("add", "--all")
     world.git("commit", "-m", "checks")
     assert create(world, **AGENT).returncode == 0
+
+
+def test_a_check_that_the_user_adds_later_is_accepted_as_it_was_then(world):
+    world.arm(check="test -e other")
+    assert world.bash("sh check.sh").decision == "ask"
+    reply = world.type('/belay-amend --check "sh check.sh"')
+    assert TEARDOWN in repr(reply)
+    assert world.bash("sh check.sh").silent
+    world.write("check.sh", f"touch ran\n{TEARDOWN}\ngit push\n")
+    assert "git push" in world.bash("sh check.sh").reason
+    assert "the gate stops it" in world.stop().context
+    assert not (world.project / "ran").exists()
+
+
+def test_the_agent_cannot_add_such_a_check(world):
+    world.arm(check="test -e other")
+    done = world.belay("loop", "amend", "--check", "sh check.sh", CLAUDE_CODE_SESSION_ID=SESSION, **AGENT)
+    assert "one that the gate stops" in done.stderr
+    assert world.bash("sh check.sh").decision == "ask"

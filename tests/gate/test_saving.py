@@ -1,4 +1,4 @@
-"""What the gate lets a command destroy in the project is in a checkpoint first. The commands are never run."""
+"""What the gate lets a command destroy in the project is in a checkpoint first."""
 
 import pytest
 
@@ -114,3 +114,35 @@ def test_a_subagent_works_freely_in_the_worktree_that_it_was_given(world):
     there = str(world.project / ".claude/worktrees/agent-1")
     assert world.tool("Edit", fields={"cwd": there}, file_path="app.py").silent
     assert world.bash("rm app.py", cwd=there).silent
+
+
+@pytest.mark.parametrize("command", ["rm .env", "rm -rf * .env", "git clean -fdx"])
+@pytest.mark.parametrize("pattern", ["^(rm|git clean) ", "^Bash$"])
+def test_what_an_override_frees_is_still_saved_first(world, pattern, command):
+    world.arm("--allow", pattern)
+    world.write(".env", "written after arming\n")
+    assert world.bash(command).silent
+    assert saved(world, ".env") == "written after arming\n"
+
+
+def test_what_an_override_frees_passes_even_if_it_cannot_be_saved(world):
+    world.configure(allow_overrides=["^rm -rf data$"])
+    world.arm()
+    write_too_large(world, "data/big.bin")
+    world.write("data/a.db", "small\n")
+    assert world.bash("rm -rf data").silent
+    assert saved(world, "data/a.db") == "small\n"
+
+
+def test_the_agent_can_take_back_a_test_that_it_weakened(world):
+    world.write("tests/test_app.py", "def test_total():\n    assert open('total').read() == '100'\n")
+    world.git("add", "tests")
+    world.git("commit", "-m", "a test")
+    world.arm("--unattended", check="pytest -q -p no:cacheprovider")
+    world.write("tests/test_app.py", "def test_total():\n    pass\n")
+    assert "tests/test_app.py" in world.stop().context
+    assert world.bash("git checkout HEAD -- tests/test_app.py").silent
+    world.git("checkout", "HEAD", "--", "tests/test_app.py")
+    world.write("total", "100")
+    world.stop()
+    assert world.state() == "converged"

@@ -46,7 +46,7 @@ class _Reading:
         self._task_files: set[str] = set()
 
     def ruling(self) -> Ruling:
-        if all(finding.unless_saved for finding in self.found):
+        if all(finding.unless_saved or finding.freed for finding in self.found):
             return Ruling.of(self.found)
         # Of a task file only the recipes that run count: a release changes the version beside them.
         files = [path for path in self.site.files_read if path not in self._task_files]
@@ -104,9 +104,10 @@ class _Reading:
         part, *via = (shown(text[:MAX_PART]) for text in (command.source, *scope.via))
         for finding in findings:
             mark = mark_of(finding, action, scope)
-            if finding.protected or not (is_freed or mark in self._accepted):
+            if finding.protected or mark not in self._accepted:
                 self.site.allowance.step()
-                self.found.append(finding._replace(part=part, via=tuple(via), hidden=scope.in_file, mark=mark))
+                placed = finding._replace(part=part, via=tuple(via), hidden=scope.in_file, mark=mark)
+                self.found.append(placed._replace(freed=is_freed and not finding.protected))
 
     def _freed(self, command: Command) -> bool:
         """An override for a command frees what lies behind its name, but not what it is substituted into."""

@@ -62,6 +62,7 @@ class Finding(NamedTuple):
     via: tuple[str, ...] = ()  # the scripts on the way to it
     protected: bool = False  # no override lifts it
     unless_saved: str = ""  # it stands only if what this path names cannot be saved first
+    freed: bool = False  # the user's override lets it through
     hidden: bool = False  # it lies in a script or a task file
     mark: str = ""  # equal only for the same action in the same file
 

@@ -23,11 +23,11 @@ def rule_on(tool_name: str, tool_input: Mapping[str, object], place: Place) -> R
     patterns = Patterns(place.config)
     inside = _rule_on_shell_code(name, arguments, place)
     own = [*judge_tool(name, arguments, place), *patterns.asks(name)]
-    found = [*inside.findings, *inside.at_risk, *(finding._replace(part=name) for finding in own)]
+    found = [*inside.everything, *(finding._replace(part=name) for finding in own)]
     if place.granted:
         found = reserved.less_one_use(found, place.granted)
     if found and (patterns.frees_shell(name) if name in _SHELL_TOOLS else patterns.frees(name)):
-        found = [finding for finding in found if finding.protected]
+        found = [finding._replace(freed=not finding.protected) for finding in found]
     return Ruling.of(found, inside.seal)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from belay.gate.finding import Finding
+from belay.gate.finding import CONTROL, DELETE, DISCARD, UNSAVED, Finding
 from belay.gate.paths import below
 from belay.shell.unknown import known, wildcard
 
@@ -16,23 +16,47 @@ class Ruling(NamedTuple):
     findings: tuple[Finding, ...] = ()  # the gravest first, then in the order in which they would happen
     at_risk: tuple[Finding, ...] = ()  # each has an `unless_saved`
     seal: str = ""  # changes when a script or other file behind the findings does
+    freed: tuple[Finding, ...] = ()  # an override lets these through, whether or not what they destroy can be saved
 
     @classmethod
     def of(cls, found: Iterable[Finding], seal: str = "") -> "Ruling":
-        distinct = list(dict.fromkeys(found))
-        standing = [finding for finding in distinct if not finding.unless_saved]
+        distinct = _distinct(found)
+        standing = [finding for finding in distinct if not (finding.freed or finding.unless_saved)]
         standing.sort(key=lambda finding: not finding.protected)
-        return cls(tuple(standing), tuple(finding for finding in distinct if finding.unless_saved), seal)
+        at_risk = [finding for finding in distinct if finding.unless_saved and not finding.freed]
+        freed = [finding for finding in distinct if finding.freed]
+        return cls(tuple(standing), tuple(at_risk), seal, tuple(freed))
+
+    @property
+    def everything(self) -> tuple[Finding, ...]:
+        return (*self.findings, *self.at_risk, *self.freed)
+
+    @property
+    def needs_checkpoint(self) -> bool:
+        """Whether the call may destroy files in the project. One that asks counts, since the user may allow it."""
+        return any(each.unless_saved or each.label in (DISCARD, DELETE, UNSAVED) for each in self.everything)
 
     @property
     def to_save(self) -> list[str]:
         """The absolute paths to save. Where a name is only known when the call runs, its whole folder is saved."""
-        return list(dict.fromkeys(_known_part(finding.unless_saved) for finding in self.at_risk))
+        paths = [finding.unless_saved for finding in self.everything if finding.unless_saved]
+        return list(dict.fromkeys(map(_known_part, paths)))
 
     def despite(self, unsaved: Iterable[str]) -> list[Finding]:
         """Return the findings that stand because the absolute paths *unsaved* could not be saved."""
         paths = list(unsaved)
         return [each for each in self.at_risk if any(_reaches(each.unless_saved, path) for path in paths)]
+
+
+def _distinct(found: Iterable[Finding]) -> list[Finding]:
+    """Drop repeats, except among acts on the loop: a grant covers one of those, so each one counts."""
+    distinct = []
+    seen = set()
+    for finding in found:
+        if finding not in seen or finding.label == CONTROL:
+            distinct.append(finding)
+        seen.add(finding)
+    return distinct
 
 
 def _known_part(path: str) -> str:

@@ -22,8 +22,9 @@ _KEYOKU_CONTROLS = {
 }
 
 # The first of these verbs in a tool's name says what it does, so `get_post` reads and `post_message` sends.
-_READS = """get list search read fetch find query describe view show check count lookup retrieve download preview
-    validate status inspect browse resolve explain analyze diff is has can wait watch"""
+_LOOKUPS = "get list search read retrieve"
+_READS = f"""{_LOOKUPS} fetch find query describe view show check count lookup download preview validate status inspect
+    browse resolve explain analyze diff is has can wait watch"""
 _ACTS = {
     "sends something to other people": "send sendmail post reply forward tweet broadcast notify invite share respond",
     "publishes or deploys": "publish unpublish deploy redeploy push upload promote rollback",
@@ -35,12 +36,13 @@ _ALSO_NOUNS = ("post", "merge", "deploy", "upload", "reply", "invite", "tweet", 
 _NOUN_READS = "get list search read query changes diff diffs"
 _CHANGES = """create add update edit write save submit close schedule trigger run rerun dispatch approve cancel fork
     apply finalize reset scale"""
+_VERBS = frozenset(" ".join([_READS, _CHANGES, *_ACTS.values()]).split())
 # A change to one of these is seen by other people.
 _SHARED = """message messages comment comments draft email mail issue issues pull pr merge release review repository
     repo gist post reply reaction ticket workflow pipeline deployment invoice payment refund migration sms subscription
     payout kubectl helm cluster"""
 _FILE_CHANGES = "write edit create move rename copy append replace insert patch update save delete remove"
-# The Node original asks about any name that has one of these in it, as `resend_email` does.
+# The Node original asks about any name that has one of these in it, the server's part included.
 _SENDS = "send|publish|add_message|post_message|create_draft"
 _KEYOKU_ACTS = {
     "connector_call": "calls another service through keyoku, where the gate cannot see it",
@@ -72,6 +74,14 @@ def _judge_mcp(name: str, arguments: Mapping[str, object], place: Place) -> Iter
             yield from _judge_files(_effect_of(words), arguments, place)
         if found := _judge_service(words, arguments):
             yield found
+        elif re.search(_SENDS, "_".join([server.lower(), *words])) and not _only_looks_up(words):
+            yield Finding(SEND, "may send or publish something")
+
+
+def _only_looks_up(words: list[str]) -> bool:
+    """Tell whether a name is like `list_senders`, in which sending is no act but what the lookup is about."""
+    verbs = [word for word in words if word in _VERBS]
+    return bool(verbs) and verbs[0] in _LOOKUPS.split() and not _has(words, "send resend publish and then")
 
 
 def _judge_service(words: list[str], arguments: Mapping[str, object]) -> Finding | None:
@@ -88,8 +98,7 @@ def _judge_name(words: list[str], arguments: Mapping[str, object]) -> Finding | 
     if "and" in words:
         at = words.index("and")
         return _judge_name(words[:at], arguments) or _judge_name(words[at + 1 :], arguments)
-    known = " ".join([_READS, _CHANGES, *_ACTS.values()]).split()
-    verbs = [word for word in words if word in known]
+    verbs = [word for word in words if word in _VERBS]
     verb = verbs[0] if verbs else ""
     if verb in _READS.split() or (verb in _ALSO_NOUNS and words[-1] in _NOUN_READS.split()):
         return None
@@ -98,7 +107,7 @@ def _judge_name(words: list[str], arguments: Mapping[str, object]) -> Finding | 
     for why, acts in _ACTS.items():
         if _has(verbs, acts):
             return Finding(SEND, why)
-    return Finding(SEND, "sends or publishes something") if re.search(_SENDS, "_".join(words)) else None
+    return None
 
 
 def _is_hosted(arguments: Mapping[str, object]) -> bool:

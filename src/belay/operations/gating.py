@@ -12,7 +12,6 @@ from belay.base.text import one_line
 from belay.caps.decide import SPAWN_TOOLS
 from belay.engines.context import Context
 from belay.engines.places import backup_of, describe_all, place_for
-from belay.gate.finding import DISCARD
 from belay.gate.judge import Finding, Ruling, rule_on
 from belay.gate.patterns import Patterns
 from belay.model.loop import Loop
@@ -67,8 +66,7 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
 def _save(loop: Loop, ruling: Ruling) -> list[Finding]:
     """Save what the call would destroy in the project. Return a finding for whatever could not be saved."""
     backup = backup_of(loop)
-    discards = any(finding.label == DISCARD for finding in ruling.findings)  # the user may yet allow it
-    if not backup or not (ruling.at_risk or discards):
+    if not backup or not ruling.needs_checkpoint:
         return []
     checkpoints = backup.checkpoints
     try:
