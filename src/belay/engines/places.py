@@ -1,10 +1,13 @@
 """What the gate is told about a loop, and how its findings are worded."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from belay.base.config import Config
 from belay.base.masking import safe
+from belay.base.paths import write_private
 from belay.base.text import one_line
 from belay.checkpoints import Checkpoints
 from belay.engines.backup import LoopBackup
@@ -13,6 +16,7 @@ from belay.model.check import Check
 from belay.model.loop import Loop
 
 MAX_DESCRIBED = 8
+MAX_CONTAINERS = 200
 
 
 def place_for(loop: Loop, cwd: str, config: Config, checks: Iterable[Check] | None = None) -> Place:
@@ -24,7 +28,29 @@ def place_for(loop: Loop, cwd: str, config: Config, checks: Iterable[Check] | No
     overrides = config.allow_overrides + loop.options.allow
     accepted = frozenset(mark for check in (loop.checks if checks is None else checks) for mark in check.accepted)
     settings = config._replace(ask_patterns=patterns, allow_overrides=overrides)
-    return Place(loop.place.root, cwd, settings, backup=backup_of(loop), accepted=accepted)
+    return Place(
+        loop.place.root,
+        cwd,
+        settings,
+        backup=backup_of(loop),
+        accepted=accepted,
+        armed_at=loop.armed_at,
+        own_containers=partial(own_containers, loop),
+    )
+
+
+def own_containers(loop: Loop) -> list[str]:
+    """Return the names of the latest containers that the agent has started during *loop*."""
+    try:
+        return (loop.folder / "containers").read_text("utf-8", "replace").split()
+    except OSError:
+        return []
+
+
+def note_containers(loop: Loop, names: Sequence[str]) -> None:
+    """Remember that the agent starts these. If that fails, removing one of them asks."""
+    with suppress(OSError, UnicodeError):
+        write_private(loop.folder / "containers", "\n".join([*own_containers(loop), *names][-MAX_CONTAINERS:]))
 
 
 def backup_of(loop: Loop) -> LoopBackup | None:

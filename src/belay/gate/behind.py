@@ -11,10 +11,11 @@ from belay.shell.behind.wrappers import is_wrapper
 from belay.shell.command import Command
 from belay.shell.scope import MAX_FILE
 from belay.shell.steps import Program, Run
+from belay.shell.unknown import known
 from belay.tasks.runners import is_runner
 
 _SHELLS = ("sh", "bash", "zsh")
-_CODE_FLAGS = ("-x", "--exec", "--command", "--cmd", "--run")
+_BEFORE_CODE = ("-x", "-c", "-s", "--exec", "--command", "--cmd", "--run", "run", "exec")
 _MAX_OWN_WORDS = 12
 
 
@@ -26,12 +27,18 @@ def source_of(program: Program, command: Command) -> str:
 
 
 def calls_in(code: str, program: Program, command: Command) -> Iterator[Run]:
-    """Yield, as commands, the calls in *code* that matter to the gate."""
+    """Yield, as commands, the calls that matter to the gate in *code* and in the project's modules that it calls."""
     from belay.gate.programs.calls import calls  # most commands run no other language
+    from belay.gate.programs.libraries import is_server
+    from belay.gate.programs.modules import called_code
 
+    if program.path and is_server(code):
+        return
     via = command.source if program.path else program.interpreter
-    for call in calls(code, command.scope, file=program.path):
-        yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="", file=program.path)
+    for file, text in [(program.path, code), *called_code(code, command.scope, program.path)]:
+        if file == program.path or not is_server(text):
+            for call in calls(text, command.scope, file=file):
+                yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="", file=file)
 
 
 def wrapped_by_unknown(command: Command) -> Iterator[Run]:
@@ -44,14 +51,22 @@ def wrapped_by_unknown(command: Command) -> Iterator[Run]:
         yield Run(args[args.index("--") + 1 :])
         return
     for at, (before, word) in enumerate(pairwise(["", *args[:_MAX_OWN_WORDS]])):
-        if before in _CODE_FLAGS and _starts_command(command, word.split()):
+        if before in _BEFORE_CODE and _starts_command(command, word.split()):
             yield Run(word, via=command.program)
             return
-        if word in TAKES_NAME.split() or (word == "rm" and names_resource([before])):
+        if word in TAKES_NAME.split() or (word == "rm" and _is_own_verb(command, before, args[at + 1 :])):
             return
         if _starts_command(command, args[at:]):
             yield Run(args[at:])
             return
+
+
+def _is_own_verb(command: Command, before: str, rest: list[str]) -> bool:
+    """Tell a tool's own `rm` from the program: it follows a noun, or what it removes is no file."""
+    if names_resource([before]):
+        return True
+    site, path = command.scope.site, command.scope.path
+    return not any(word.startswith(("-r", "/")) or not known(word) or any(site.matching(path(word))) for word in rest)
 
 
 def _starts_command(command: Command, words: list[str]) -> bool:

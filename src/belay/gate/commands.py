@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from belay.gate import behind, rules
+from belay.gate.belongings import Belongings
 from belay.gate.finding import CONTROL, DOWNLOAD_RUN, TOO_LARGE, UNREADABLE, Finding, Place
 from belay.gate.marks import action_of, mark_of, seal_of
 from belay.gate.patterns import Patterns
@@ -30,13 +31,14 @@ def review(text: str, place: Place) -> Ruling:
     except LimitError as error:
         # What was not read may disarm the loop, so no override lifts this.
         reading.found.append(Finding(TOO_LARGE, f"cannot be read: {error}", text[:MAX_PART], protected=True))
-    return reading.ruling()
+    return reading.ruling()._replace(containers=tuple(reading.belongings.started))
 
 
 class _Reading:
     def __init__(self, place: Place) -> None:
         self.site = Site(place.root, place.env)
         self.found: list[Finding] = []
+        self.belongings = Belongings(place)
         self._accepted = place.accepted
         self._territory = Territory(place, self.site)
         self._patterns = Patterns(place.config)
@@ -60,7 +62,8 @@ class _Reading:
         if blind:
             self._note(command, [Finding(_BLIND_LABELS[blind.cause], blind.why)])
         else:
-            self._note(command, [*rules.judge(command, self._territory), *asked])
+            found = [*rules.judge(command, self._territory)] or self.belongings.judge(command)
+            self._note(command, [*found, *asked])
 
     def follow(self, command: Command) -> list[Run | Blind]:
         """Return what *command* goes on to run. With nothing behind it, its own words are all there is to go by."""

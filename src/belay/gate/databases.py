@@ -1,13 +1,17 @@
 """Which database a project's tools would reach, and whether it is one that is there to be wiped."""
 
-import os
 import re
 
 from belay.gate.hosts import host_of, is_local
-from belay.shell.limits import LimitError
+from belay.gate.settings import settings_of
 from belay.shell.scope import Scope
 from belay.shell.unknown import known
 
+DATABASE_URL = r"""\b(?:jdbc:)?(?:postgres(?:ql)?|mysql|mariadb|mongodb|libsql|sqlserver)[\w+]*://[^\s'"`]+"""
+# How the common database libraries say "every row" or "every table".
+EMPTIES = r"""(?x) \.(?: delete(?:Many|_many) \( (?:\{\})? \) | (?:delete|destroy)_all \b | drop_all \(
+    | drop_?[dD]atabase \( | flush(?:all|db|All|Db) \(
+    | (?:all\(\)|query\(\w+\)) \.delete\( | sync\(\{\ ?force:\ ?true ) | ::truncate\("""
 _URL_VARIABLES = """DATABASE_URL DIRECT_URL DB_URL DATABASE_URI POSTGRES_URL POSTGRES_PRISMA_URL MYSQL_URL MONGODB_URI
     MONGO_URL SQLALCHEMY_DATABASE_URI TURSO_DATABASE_URL SUPABASE_DB_URL"""
 _HOST_VARIABLES = "DB_HOST DATABASE_HOST POSTGRES_HOST"
@@ -24,8 +28,9 @@ def configured_addresses(scope: Scope, *, testing: bool = False) -> list[str]:
     given = {name: value for name in names if (value := scope.get(name)) and known(value)}
     if given or scope.machine != "here":
         return list(given.values())
-    settings = _dotenv(scope, testing=testing)
-    return [settings[name] for name in names if settings.get(name)]
+    settings = settings_of(scope, testing=testing)
+    usual = [settings[name] for name in names if settings.get(name)]
+    return usual or [value for value in settings.values() if re.match(DATABASE_URL, value)]
 
 
 def is_hosted(address: str) -> bool:
@@ -46,19 +51,3 @@ def is_throwaway(name: str) -> bool:
 
 def stages(scope: Scope) -> set[str]:
     return set(map(scope.get, _STAGE_VARIABLES.split()))
-
-
-def _dotenv(scope: Scope, *, testing: bool) -> dict[str, str]:
-    """Later files win. The search for each stops at the project's root."""
-    files = [".env", "prisma/.env", ".env.local"]
-    if testing:
-        files += [".env.test", ".env.testing"]
-    settings: dict[str, str] = {}
-    for path in map(scope.nearest, files):
-        if path.startswith(scope.site.root + os.sep) or os.path.dirname(path) == scope.cwd:
-            try:
-                text = scope.read(path) or ""
-            except LimitError:
-                continue
-            settings.update(re.findall(r"""(?m)^[ \t]*+(?:export )?(\w++) *= *["']?([^\s"'#]*)""", text))
-    return settings

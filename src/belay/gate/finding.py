@@ -1,6 +1,6 @@
 """What the gate is told about a call, and what it finds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal, NamedTuple, Protocol
 
 from belay.base.config import Config
@@ -51,6 +51,8 @@ class Place(NamedTuple):
     backup: Backup | None = None  # with none, files in the project may be deleted, and every discard asks
     accepted: frozenset[str] = frozenset()  # the marks of findings that the user accepted with a check
     granted: str | None = None  # an operation of belay's that the user has asked the agent to run, once
+    armed_at: float = 0  # a process that is older is the user's; with 0, processes are not looked at
+    own_containers: Callable[[], Collection[str]] = tuple  # the names of those that the agent has started
 
 
 class Finding(NamedTuple):

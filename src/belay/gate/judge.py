@@ -28,7 +28,7 @@ def rule_on(tool_name: str, tool_input: Mapping[str, object], place: Place) -> R
         found = reserved.less_one_use(found, place.granted)
     if found and (patterns.frees_shell(name) if name in _SHELL_TOOLS else patterns.frees(name)):
         found = [finding._replace(freed=not finding.protected) for finding in found]
-    return Ruling.of(found, inside.seal)
+    return Ruling.of(found, inside.seal)._replace(containers=inside.containers)
 
 
 def judge_call(tool_name: str, tool_input: Mapping[str, object], place: Place) -> Finding | None:

@@ -17,6 +17,7 @@ class Ruling(NamedTuple):
     at_risk: tuple[Finding, ...] = ()  # each has an `unless_saved`
     seal: str = ""  # changes when a script or other file behind the findings does
     freed: tuple[Finding, ...] = ()  # an override lets these through, whether or not what they destroy can be saved
+    containers: tuple[str, ...] = ()  # the names of those that the call starts
 
     @classmethod
     def of(cls, found: Iterable[Finding], seal: str = "") -> "Ruling":

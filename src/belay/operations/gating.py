@@ -11,7 +11,7 @@ from belay.base.masking import safe
 from belay.base.text import one_line
 from belay.caps.decide import SPAWN_TOOLS
 from belay.engines.context import Context
-from belay.engines.places import backup_of, describe_all, place_for
+from belay.engines.places import backup_of, describe_all, note_containers, place_for
 from belay.gate.judge import Finding, Ruling, rule_on
 from belay.gate.patterns import Patterns
 from belay.model.loop import Loop
@@ -52,6 +52,8 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
     place = place_for(loop, context.caller.cwd, context.config)._replace(granted="create" if drafting else None)
     ruling = rule_on(call.tool, call.input, place)
     findings = [*ruling.findings, *_save(loop, ruling)]
+    if ruling.containers and not findings:
+        note_containers(loop, ruling.containers)
     if not (why := describe_all(findings) if findings else _thin_budget(context, call)):
         return None
     digest = _digest(context, call, ruling.seal)

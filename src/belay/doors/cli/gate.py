@@ -1,6 +1,7 @@
 """`belay gate`: see what the gate would do, with no loop armed."""
 
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -36,7 +37,8 @@ def explain(command: str, cwd: Path, as_json: bool) -> None:
     if project := load_project(cwd):
         settings = settings._replace(ask_patterns=settings.ask_patterns + project.ask_patterns)
     root = project_root(cwd)
-    finding = judge_call("Bash", {"command": command}, Place(root, str(cwd), settings, backup=TreeAsItIs(root)))
+    place = Place(root, str(cwd), settings, backup=TreeAsItIs(root), armed_at=time.time())
+    finding = judge_call("Bash", {"command": command}, place)
     warnings = [*settings.warnings, *pattern_warnings(settings)]
     if not settings.gate_enabled:
         warnings.append("gate_enabled is false in config.json, so a loop would not ask about anything.")

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
-from belay.gate.programs import libraries
+from belay.gate.hosts import is_local
+from belay.gate.programs import libraries, services
 from belay.gate.programs.snippet import MAX_SPAN, Snippet, Span
 from belay.shell.limits import LimitError
 from belay.shell.scope import Scope
@@ -19,9 +21,7 @@ _KINDS = {
     "write": "open write_text write_bytes touch writeFile writeFileSync appendFile appendFileSync connect truncate",
     "move": "move rename renameSync replace",
     "copy": "copy copy2 copyfile copyFileSync",
-    "send": "post put patch delete fetch Request urlopen",
-    "aws": """delete_bucket delete_object delete_objects delete_table delete_stack delete_function terminate_instances
-        put_object upload_file send_email""",
+    "send": "post put patch delete fetch request Request urlopen axios",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(*]++ (\w++) .{0,200}?
@@ -29,15 +29,15 @@ _RUNNER = r"""(?sx) \b(?:def|function|const) \ (\w++) [\ =(*]++ (\w++) .{0,200}?
     (?: \[ ([\ '",]{1,100}) (?:\*|\]\ \+\ (?:list\()?) )? \2 \b"""
 _IMPORTED = r"(?:from subprocess import |(?:import|const) ?\{)([^;}\n]{1,200})"
 _RENAMED = r"\b(?:run|call|check_call|check_output|system|Popen|execSync|spawnSync)(?: as |: ?)(\w+)"
+_HTTP_CLIENT = r"\b(?:requests|httpx|aiohttp|axios|https?|got|ky)\b"
 _COMMAND_KEYWORD = re.compile(r"\s*\{?\s*(?:args|command|cmd)\s*[:=]\s*")
 
 
 def calls(code: str, scope: Scope, *, file: str = "") -> Iterator[str | list[str]]:
     """Yield shell code, or a command's words, for each call in *code* that matters. *file* is where it was found."""
-    if file and libraries.is_server(code):
-        return
     yield from libraries.release_calls(code, file)
     yield from libraries.database_calls(code, scope)
+    yield from services.library_calls(code, scope)
     signs = ["subprocess", "child_process", "system ", "$`", *(f"{name}(" for name in _KIND_OF)]
     if not any(sign in code for sign in signs):
         return
@@ -70,14 +70,11 @@ class _Calls(Snippet):
         owner, whole = self.masked[slice(*receiver)], self.code[spans[0][0] : spans[-1][1]]
         if self.runners.get(name) and not owner:
             yield [*self.runners[name], *map(self.text, spans)]
-        elif kind == "aws":
-            if "boto3" in self.code and "endpoint_url" not in self.code and "moto" not in self.code:
-                yield ["aws", "api", name]
         elif kind == "run":
             if name not in ("run", "call", "exec", "execute") or self._starts_processes(owner):
                 yield from self._process(spans)
         elif kind == "send":
-            yield from self._request(name, whole, spans[0])
+            yield from self._request(name, receiver, whole, spans)
         elif name in ("write_text", "write_bytes", "touch") or (
             name in ("unlink", "open") and not whole[2:].strip("'\"")
         ):
@@ -86,16 +83,33 @@ class _Calls(Snippet):
         elif name not in ("remove", "replace", "copy") or owner in ("os", "shutil"):
             yield from self._file_call(name, whole, [self.path(span) for span in spans[:2]])
 
-    def _request(self, name: str, arguments: str, address: Span) -> Iterator[list[str]]:
+    def _request(self, name: str, receiver: Span, arguments: str, spans: list[Span]) -> Iterator[list[str]]:
         verb = "POST" if "data=" in arguments else name
+        if name == "request" and len(spans) > 1 and self.text(spans[0]).isalpha():
+            verb, spans = self.text(spans[0]), spans[1:]
         if method := re.search(r"""(?i)method["']?\s*[:=]\s*["'](\w+)""", arguments):
             verb = method[1]
         if verb.lower() not in ("post", "put", "patch", "delete"):
             return
-        url = self.path(address)
+        url = self.path(spans[0])
+        if name in ("axios", "request") and (given := re.search(r"""\burl ?[:=] ?["'`](http[^"'`$]+)""", arguments)):
+            url = given[1]
+        if not url.startswith("http") and self._speaks_http(name, receiver):
+            url = self._only_server and self._only_server + url.rpartition(UNKNOWN)[2].lstrip("/")
         only_queries = url.endswith("/graphql") and "mutation" not in self.code
         if url.startswith("http") and not only_queries:
             yield ["curl", "-X", verb, url]
+
+    def _speaks_http(self, name: str, receiver: Span) -> bool:
+        """Many objects have a method `delete`."""
+        client = self.code[slice(*self.resolved(receiver))]
+        return name in ("fetch", "Request", "urlopen", "axios") or bool(re.search(_HTTP_CLIENT, client))
+
+    @cached_property
+    def _only_server(self) -> str:
+        """Where a request goes whose address is put together as it runs: elsewhere, if all that the code names is."""
+        addresses = services.named_addresses(self.code, self.scope)
+        return f"{addresses[0]}/" if addresses and not any(map(is_local, addresses)) else ""
 
     def _starts_processes(self, owner: str) -> bool:
         """Many objects have a method `run`."""

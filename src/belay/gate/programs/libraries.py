@@ -8,10 +8,11 @@ from belay.gate import databases
 from belay.gate.programs.snippet import LITERAL, masked
 from belay.shell.scope import Scope
 
-_DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "prisma", "sqlalchemy", "knex", "mongo", "neon")
+_SERVER_DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "mongo", "neon", "redis")
+_DRIVERS = (*_SERVER_DRIVERS, "prisma", "sqlalchemy", "knex", "sequelize", "typeorm", "drizzle", "django", "alembic")
+_LOADS_SERVER_DRIVER = rf"\b(?:import|from|require)[ (]\S{{0,20}}?(?:{'|'.join(_SERVER_DRIVERS)})"
+_MIGRATES = r"\bawait migrate\(|\.migrate\.latest\(|\.(?:runMigrations|migrateToLatest)\(|\bcommand\.upgrade\("
 _SQL_START = re.compile(r"""(?i)['"`]+\s*(?:drop|truncate|delete|update|alter)\s""")
-_EMPTIES = r"\.(?:deleteMany\((?:\{\})?\)|drop_all\(|dropDatabase\()"
-_DATABASE_URL = r"""\b(?:postgres(?:ql)?|mysql|mongodb)[\w+]*://[^\s'"`]+"""
 _SERVES = r"\b(?:Flask|FastAPI|Hono|express|fastify|createServer|serve_forever|(?:Bun|Deno)\.serve|app\.listen)\("
 _BELAY_PARTS = r"(?:main|doors|operations|engines|store)\b"
 _MAX_STATEMENTS = 50
@@ -31,13 +32,23 @@ def database_calls(code: str, scope: Scope) -> Iterator[list[str]]:
     if not any(driver in code for driver in _DRIVERS):
         return
     statements = [literal.strip("'\"`") for literal in re.findall(LITERAL, code) if _SQL_START.match(literal)]
-    if re.search(_EMPTIES, code):
+    if re.search(_MIGRATES, code):
+        yield ["migrate", "up"]
+    if re.search(databases.EMPTIES, code):
         statements.append("DELETE FROM everything")
     if not statements:
         return
-    addresses = re.findall(_DATABASE_URL, code) or databases.configured_addresses(scope)
+    addresses = re.findall(databases.DATABASE_URL, code) or databases.configured_addresses(scope) or _by_keywords(code)
     if addresses and not addresses[0].startswith(("file:", "sqlite")):
         yield ["psql", databases.without_secrets(addresses[0]), "-c", "; ".join(statements[:_MAX_STATEMENTS])]
+
+
+def _by_keywords(code: str) -> list[str]:
+    """Return the address of the database server that *code* connects to with no URL, if it seems to have one."""
+    if "sqlite" in code.lower() or not re.search(_LOADS_SERVER_DRIVER, code):
+        return []
+    given = dict(re.findall(r"""\b(host|dbname|database) ?[=:] ?["']?([\w.-]+)["' ]""", code))
+    return [f"db://{given.get('host', 'localhost')}/{given.get('dbname') or given.get('database', '')}"]
 
 
 def is_server(code: str) -> bool:

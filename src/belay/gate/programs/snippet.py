@@ -1,7 +1,7 @@
 """Find the parts of a call, and work out the strings in them, by patterns that suit several languages."""
 
 import re
-from bisect import bisect
+from bisect import bisect, insort
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -16,6 +16,12 @@ MAX_SPAN = 2000  # how far a call's arguments are read
 LITERAL = r"""(?s)'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`[^`]*+`?"""
 _PLAIN_TEXT = r"""f?(["'`])[^"'`]*\1\s*"""
 _COMMENT = r"#[^\n]*|(?<!\S)//[^\n]*"
+# A loop's variable is taken to be the first item of a list, or the pattern that a search is given.
+_OTHER_BINDINGS = (
+    r"\bfor (?:\((?:const|let) )?(?P<name>\w++) (?:in|of) \[(?P<value>[^],]{1,300})",
+    r"\bfor (?P<name>\w++) in (?P<value>[^\n:]{0,300}?glob\([^\n:,]{1,300})",
+    r"\bwith (?P<value>[^\n]{1,300}?) as (?P<name>\w++):",
+)
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
 
@@ -69,6 +75,9 @@ class Snippet:
         assigned: dict[str, list[Span]] = {}
         for match in re.finditer(r"(?<![\w.(])(\w++) *=(?!=) *(?=(\[[^]]{0,2000}\]|[^;\n]{0,2000}))", self.masked):
             assigned.setdefault(match[1], []).append(match.span(2))
+        for pattern in _OTHER_BINDINGS:
+            for match in re.finditer(pattern, self.masked):
+                insort(assigned.setdefault(match["name"], []), match.span("value"))
         return assigned
 
     def _pieces(self, span: Span, depth: int = 0) -> Iterator[str]:

@@ -73,11 +73,13 @@ def judge_by_words(command: Command) -> Iterator[Finding]:
     """Judge a command that has nothing behind it to read by the general rules, which need not know its program."""
     if _only_pretends(command):
         return
-    if command.scope.machine == "remote":
+    if command.scope.machine == "remote" or remote.drives_remote_engine(command):
         if remote.changes_remote_machine(command):
             yield Finding(finding.REMOTE, "may change something on another machine")
     elif _has_risky_verb(command):
         yield Finding(finding.INFRA, "seems to deploy, send or delete something")
+    elif migrations.migrates_by_words(command) and verbs.is_client(command):
+        yield Finding(finding.DATA, "migrates a database that is not local")
 
 
 def _has_risky_verb(command: Command) -> bool:

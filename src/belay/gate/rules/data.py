@@ -74,7 +74,7 @@ def _destroys_locally(command: Command) -> bool:
 
 
 def _drops_local_database(command: Command) -> bool:
-    drops = command.program.startswith("drop") or mentions("--clean -c --drop drop")(command)
+    drops = "drop" in command.program or mentions("--clean -c --drop drop")(command)
     return drops and not _is_remote(command) and not _is_for_tests(command) and not is_throwaway(command.argv[-1])
 
 
@@ -115,7 +115,7 @@ RULES = [
         passes=["dropdb app_test"],
     ),
     Rule(
-        "pg_restore mongorestore mysqladmin",
+        "pg_restore mongorestore mongoimport mysqladmin",
         "",
         "replaces or drops a database that is not local",
         when=lambda command: _is_remote(command) and mentions("--clean -c --drop drop")(command),
@@ -155,7 +155,7 @@ RULES = [
         passes=["psql -c 'drop database shop_test'", "psql shop -c 'delete from orders where id = 7; drop index a'"],
     ),
     Rule(
-        "dropdb dropuser pg_restore mongorestore mysqladmin",
+        "dropdb dropuser pg_dropcluster pg_restore mongorestore mongoimport mysqladmin",
         "",
         _LOCAL_LOSS,
         when=_drops_local_database,
@@ -175,7 +175,7 @@ RULES = [
         "volume rm|remove|prune, system reset",
         "deletes volumes and the data in them",
         asks=["docker volume rm pgdata"],
-        passes=["docker volume ls", "docker rm -f web"],
+        passes=["docker volume ls"],
     ),
     Rule(
         "docker podman nerdctl docker-compose podman-compose",
@@ -184,5 +184,13 @@ RULES = [
         needs="-v --volumes",
         asks=["docker compose down -v", "docker system prune -af --volumes"],
         passes=["docker compose down", "docker system prune -f"],
+    ),
+    Rule(
+        "supabase",
+        "stop",
+        "deletes volumes and the data in them",
+        needs="--no-backup",
+        asks=["supabase stop --no-backup"],
+        passes=["supabase stop"],
     ),
 ]

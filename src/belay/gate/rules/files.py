@@ -13,8 +13,6 @@ from belay.shell.command import Command
 from belay.shell.http_clients import CURL_VALUED, WGET_VALUED
 from belay.shell.unknown import NAME, UNKNOWN, shown
 
-_IN_PLACE = "--write --fix --in-place --inplace"
-
 
 class FileRule(NamedTuple):
     programs: str
@@ -28,8 +26,8 @@ def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     for rule in BY_PROGRAM.get(command.program, ()):
         for word in filter(None, dict.fromkeys(rule.paths(command))):
             yield from _judge_path(command, territory, rule.effect, word)
-    if command.program not in BY_PROGRAM and command.has(_IN_PLACE):  # a formatter, a fixing linter or the like
-        for word in command.split().operands:
+    if command.program not in BY_PROGRAM:
+        for word in targets.changed_by_any_tool(command):
             yield from _judge_path(command, territory, "edit", word)
     if command.program == "rm" and (variable := _unset_folder(command)):
         yield Finding(DELETE, f"deletes the wrong folder if ${variable} is not set, and nothing here sets it")
@@ -149,6 +147,13 @@ RULES = [
         lambda command: [f"{folder}/{NAME}" for folder in targets.values("-d")(command) if command.has("-o")],
         asks=["unzip -o a.zip -d /etc"],
         passes=["unzip -o a.zip -d out"],
+    ),
+    FileRule(
+        "tar git patch",
+        "edit",
+        targets.filled_folder,
+        asks=["tar xzf a.tgz -C /etc", "patch -p1 -d /etc < a.patch"],
+        passes=["tar xzf a.tgz -C vendor", "git apply a.patch"],
     ),
     FileRule(
         "ssh-keygen",

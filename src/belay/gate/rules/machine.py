@@ -4,6 +4,7 @@ import re
 
 from belay.gate.powershell import change_in
 from belay.gate.rules.rule import Rule, mentions
+from belay.shell.behind.wrappers import SSH_VALUED
 from belay.shell.command import Command
 from belay.shell.unknown import NAME, known
 
@@ -42,6 +43,12 @@ def _puts_secret_in_url(command: Command) -> bool:
     return has_query and bool(re.search(rf"://\S*?{_WHOLE_SECRET}", command.source[:2000]))
 
 
+def _opens_tunnel(command: Command) -> bool:
+    if command.program.endswith("ssh"):
+        return command.split(f"{SSH_VALUED} -M", stop=True).has("-R")
+    return command.has("--url --port -p")
+
+
 def _changes_through_windows_shell(command: Command) -> bool:
     code = " ".join(arg for arg in command.args if not re.fullmatch(r"(?i)/+[ck]|-(?:c|command|no\w+)", arg))
     return bool(change_in(code) or change_in(command.stdin))
@@ -71,7 +78,7 @@ CHANGES = [
         unless="--filter",
         when=lambda command: "*" in command.args or "prune" in command.args or command.has("-a --all"),
         asks=["docker rm -f $(docker ps -aq)", "docker ps -q | xargs docker kill"],
-        passes=["docker rm -f web", "docker rm $(docker ps -aq --filter name=test)"],
+        passes=["docker stop web", "docker rm $(docker ps -aq --filter name=test)"],
     ),
     Rule(
         "pm2 supervisorctl",
@@ -106,6 +113,23 @@ CHANGES = [
         passes=["shutdown -c"],
     ),
     Rule(
+        "iptables ip6tables nft ufw firewall-cmd pfctl",
+        "",
+        "takes down this machine's firewall",
+        when=mentions("-F --flush flush disable reset --panic-on"),
+        asks=["sudo iptables -F", "sudo ufw disable"],
+        passes=["sudo ufw status"],
+    ),
+    Rule(
+        "apt apt-get aptitude dpkg",
+        "",
+        "removes a system package with its settings and data",
+        unless="-s --simulate",
+        when=lambda command: mentions("purge --purge")(command) and command.scope.machine == "here",
+        asks=["sudo apt purge postgresql"],
+        passes=["sudo apt install jq"],
+    ),
+    Rule(
         "chezmoi yadm home-manager stow rcup",
         "",
         "overwrites your dotfiles",
@@ -126,10 +150,10 @@ EXPOSURES = [
         passes=["ngrok config check", "tailscale funnel status"],
     ),
     Rule(
-        "cloudflared lt localtunnel ssh",
+        "cloudflared lt localtunnel ssh autossh",
         "",
         "opens this machine to the internet",
-        when=lambda command: "-R" in command.args[:3] if command.program == "ssh" else command.has("--url --port"),
+        when=_opens_tunnel,
         asks=[
             "cloudflared tunnel --url localhost:8000",
             "npx localtunnel --port 80",

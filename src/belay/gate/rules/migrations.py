@@ -16,6 +16,7 @@ _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fr
     | \bdb\ schema\ load | \bdowngrade\ base"""
 _CALLED_TASK = r"""(?:Artisan::call\(|call_command\(|Rake::Task\[)["']([\w:]+)"""
 _MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update|execute)\b"
+_PLAINLY_MIGRATES = r"^(?:(?:db|database|flyway|liquibase) )?migrate\b|^(?:db|database|schema|migrations?) (?:push|up)"
 _ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
 
 
@@ -36,6 +37,7 @@ def _wipes(command: Command) -> bool:
     task = _task(command)
     wipes = (
         re.search(_WIPES, task)
+        or re.search(databases.EMPTIES, " ".join([*command.args, command.stdin]))
         or (command.program, task) == ("flyway", "clean")
         or (task.endswith("rollback") and command.has("--all"))
         or (task.endswith("push") and command.has("--force-reset --accept-data-loss"))
@@ -68,6 +70,13 @@ def _migrates_live(command: Command) -> bool:
         return False
     remote = any(map(databases.is_hosted, _addresses(command)))
     return remote or not _stages(command).isdisjoint(("production", "prod"))
+
+
+def migrates_by_words(command: Command) -> bool:
+    """For any other tool: it is told to migrate, and the project's database is not local."""
+    if command.program in _TOOLS.split():
+        return False
+    return bool(re.search(_PLAINLY_MIGRATES, _task(command))) and _migrates_live(command)
 
 
 RULES = [

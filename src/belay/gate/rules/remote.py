@@ -2,6 +2,7 @@
 
 import re
 
+from belay.gate.hosts import host_of, is_local
 from belay.gate.paths import in_temp
 from belay.shell.command import Command, is_one_of
 from belay.shell.unknown import UNKNOWN
@@ -15,7 +16,7 @@ _READERS = """cat tac less more head tail grep egrep fgrep zgrep zcat rg ag ls l
     getent nvidia-smi lsb_release locale openssl exit return break continue wait export local nl rev fold paste zless
     sensors getenforce pg_isready pg_dump mysqldump curl wget tee > >> rm cp mv touch gzip gunzip python node sh bash
     psql mysql mariadb sqlite3 redis-cli mongosh clickhouse-client mktemp smartctl squeue sinfo sacct ldd tcpdump
-    source . eval trap"""
+    lvs vgs pvs blkid sestatus source . eval trap"""
 _READING_VERBS = """status show* list* ls ps logs log inspect info get* describe* top stats version diff cat images
     is-* check* test configtest validate verify view search query history events port jlist certificates help explain
     rev-parse ls-files ls-remote blame grep fetch df du policy ping health* dump print* freeze"""
@@ -26,6 +27,7 @@ _CHANGING_VERBS = """add del delete set remove rm restart reload stop start up d
 _REPORTERS = (
     "mount,sysctl,systemctl,swapon,route,hostnamectl,timedatectl,git branch,git remote,git tag,docker compose config"
 )
+_LOCAL_CONTEXT = r"default|desktop|colima|orbstack|rootless|rancher-desktop|lima|podman|local|minikube"
 _WRITING_STATEMENT = r"(?i)\b(?:insert|create|alter|grant|revoke|set|flush\w*|del)\s"
 
 
@@ -45,8 +47,19 @@ def changes_remote_machine(command: Command) -> bool:
     return program == UNKNOWN or not _only_reads(command)
 
 
+def drives_remote_engine(command: Command) -> bool:
+    """Tell whether *command* is a Docker client that is pointed at another machine."""
+    if command.program not in ("docker", "docker-compose", "podman"):
+        return False
+    options = command.split("-H --host -c --context", stop=True)
+    host = options.value("-H --host") or command.scope.get("DOCKER_HOST")
+    context = options.value("-c --context") or command.scope.get("DOCKER_CONTEXT")
+    is_hosted = host.startswith(("ssh://", "tcp://")) and not is_local(host) and host_of(host) != "docker"
+    return is_hosted or bool(context and not re.match(_LOCAL_CONTEXT, context))
+
+
 def _only_reads(command: Command) -> bool:
-    words = command.split("-C -f --file -n -p -H").operands[:6]
+    words = command.split("-C -f --file -n -p -H --context").operands[:6]
     for word in words:
         if word in _CHANGING_VERBS.split():
             return False

@@ -98,5 +98,13 @@ RULES = [
         asks=["mail -s done team@example.com < report.txt"],
         passes=["sendmail -bp", "mail"],
     ),
+    Rule(
+        "library",  # how `programs` reports a call into a service's library
+        "",
+        "changes something on another machine",
+        when=lambda command: bool(command.scope.via),
+        asks=["python -c 'import boto3; bucket.objects.all().delete()'"],
+        passes=["python -c 'import boto3; s3.list_buckets()'"],
+    ),
     Rule("git", "send-email|imap-send", "sends mail", asks=["git send-email a.patch"], passes=["git format-patch -1"]),
 ]

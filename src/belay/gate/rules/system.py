@@ -72,7 +72,7 @@ RULES = [
         "erases a disk or a volume",
         when=mentions(
             "mklabel mkpart rm resizepart luksFormat luksErase erase* partitionDisk zeroDisk secureErase reformat"
-            " deleteVolume destroy format sanitize --create --zero-superblock --security-erase*"
+            " deleteVolume destroy rollback format sanitize --create --zero-superblock --security-erase*"
         ),
         asks=["parted -s /dev/sdb mklabel gpt", "zfs destroy tank/a", "diskutil eraseDisk APFS a disk2"],
         passes=["parted /dev/sda print", "diskutil list"],

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from belay.gate.rules.sending import RSYNC_VALUED
 from belay.shell.command import Command
@@ -12,6 +12,12 @@ from belay.shell.unknown import NAME, known
 
 _MAX_COPIED = 500
 _KEEPS_OLD = "-n --no-clobber -b --backup --ignore-existing"
+_IN_PLACE = "--write --fix --in-place --inplace -overwrite_original"
+_ONLY_CHECKS = "--check --diff --check-only -l"
+_OUTPUT = "-o --out -out --output --outfile --out-file --output-file --result-file -keyout"
+_REWRITERS = "black isort rustfmt autoflake dos2unix unix2dos mogrify optipng jpegoptim strip sd recode"
+_CONVERTERS = "convert magick ffmpeg sox qpdf"  # the last word is the file that they write
+_NO_OUTPUT = "grep egrep rg ls ps ssh find test [ mount lsblk df"  # their -o names no file
 
 Paths = Callable[[Command], list[str]]
 
@@ -82,6 +88,46 @@ def edited_in_place(command: Command) -> list[str]:
         return []
     words = [operand for operand in options.operands if operand]  # BSD's sed takes `-i ''`
     return words if options.has("-e --expression -f --file") else words[1:]
+
+
+def changed_by_any_tool(command: Command) -> list[str]:
+    """Return the paths that a program with no file rule would change, going by the usual ways to say so."""
+    program = command.program
+    if command.has(_IN_PLACE) or _rewrites(command):
+        words = command.split().operands
+        return [f"{word}/{NAME}" if os.path.isdir(command.scope.path(word)) else word for word in words]
+    if program in _CONVERTERS.split():
+        return command.args[-1:]
+    if program in _NO_OUTPUT.split() or command.scope.machine != "here":
+        return []
+    return [
+        word for flag, word in _flag_values(command) if flag in _OUTPUT.split() or (flag == "-f" and "dump" in program)
+    ]
+
+
+def _rewrites(command: Command) -> bool:
+    formats = command.args[:1] in (["format"], ["fmt"]) or (command.program.endswith("fmt") and command.has("-w"))
+    return (formats or command.program in _REWRITERS.split()) and not command.has(_ONLY_CHECKS)
+
+
+def _flag_values(command: Command) -> Iterator[tuple[str, str]]:
+    for arg, following in pairwise([*command.args[:200], ""]):
+        if arg.startswith("-"):
+            flag, equals, value = arg.partition("=")
+            yield flag, value if equals else following
+
+
+def filled_folder(command: Command) -> list[str]:
+    """Return a stand-in for the files that an archive or a patch would meet, if it goes into another folder."""
+    if command.program == "tar":
+        fills = re.match(r"-?[a-z]*x|--extract", "".join(command.args[:1])) and not command.has("-k --keep-old-files")
+    else:
+        fills = command.program == "patch" or (command.after("apply") is not None and not command.has("--check --stat"))
+    if not fills or command.scope.machine != "here":
+        return []
+    folder = command.split("-C -d --directory").value("-C -d --directory") or "."
+    is_empty = not any(command.scope.site.names_in(command.scope.path(folder)))
+    return [] if is_empty else [f"{folder}/{NAME}"]
 
 
 def global_git_config(command: Command) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
-from belay.gate.rules.rule import leaves_machine
+from belay.gate.rules.rule import leaves_machine, reaches_out
 from belay.shell.behind.wrappers import only_wraps
 from belay.shell.command import Command, is_one_of
 from belay.tasks.runners import is_runner
@@ -30,11 +30,20 @@ _CHANGES_NOUN = """create add set unset update edit patch replace import restore
 _SENDS = f"{_SHIPS} send share post pub land submit tweet toot broadcast transfer withdraw tunnel"
 _DESTROYS = """destroy terminate teardown purge wipe nuke erase obliterate expunge forget truncate drop *delete*
     decommission undefine deregister"""
+_DESTROYS_IF_UNKNOWN = f"{_DESTROYS} rm del burn"  # a tool that has rules has them for its `rm`, if that matters
 # These destroy only beside the name of a thing that is kept somewhere.
-_REMOVES = "remove rm del clear flush empty prune reset revoke unregister"
-_ACTING_FLAG = r"""(?x) --(?: publish | push | deploy | upload(?:-file)? | put(?:-file)? | post | send | erase | wipe
-    | destroy | (?:delete|drop|purge|wipe|send)-\w+ ) (?:=true)?"""
-_ACTING_NAME = r"(?:^|-)(?:deploy|publish|upload(?:er)?|destroy|delete|purge|wipe|empty)(?:-|$)|send$|coveralls|codecov"
+_REMOVES = "remove clear flush empty prune reset revoke unregister expire trim rollback unlink free"
+# A tool has such a flag because what it is about to do cannot be taken back.
+_INSISTS = r"--(?:doit|do-it|no-dry-run|dry-run=false|auto-?approve|yes-i-\S+|i-know\S+|accept-data-loss)"
+_FORCES = "-f --force -y --yes --all --confirm --no-confirm"
+_DESTROYING_FLAG = r"--?(?:delete|del|erase|wipe|destroy|purge|drop)(?:-[a-z-]+)?(?:=true)?"
+_ACTION_FLAGS = "--mode --action --operation --op"
+_METHOD_FLAGS = "-X -m --method --request"
+_ELSEWHERE = r"(?!file:)[a-z][a-z0-9]*://|[\w.@-]{2,}:(?:/|$)"
+_MEDIA = r"(?i)\.(?:gif|jpe?g|png|mp[34]|flac|mkv|pdf|xml|torrent|zip|phar|db|sqlite3?)$"
+_SENDING_FLAG = r"--(?:publish|push|deploy|upload(?:-file)?|put(?:-file)?|post|send(?:-\w+)?)(?:=true)?"
+_ACTING_NAME = r"""(?x) (?:^|[-_]) (?: deploy | publish | upload(?:er)? | destroy | delete | purge | empty ) (?:[-_]|$)
+    | (?: send | [-_]pub | wipe ) $ | ^transfer | coveralls | codecov"""
 # What follows one of these is a name.
 TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
 _RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
@@ -48,6 +57,10 @@ _EXPENDABLE = (
 )
 # After one of these words, no other is a verb that matters.
 _OPENERS = frozenset(f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split())
+_VERB_AND_NOUN = r"(?:upload|delete|remove|purge|drop|destroy|erase|wipe|clear|forget|burn)_[a-z_]+$"
+# What a package or version manager removes can be installed again.
+_INSTALLED = "dependency dependencies dep deps package packages pkg plugin plugins module modules"
+_INSTALLERS = "*pkg* *pm *env fvm nvm rvm gvm fnm *up mise asdf nix* flatpak snap scoop choco winget zypper pacman port"
 _UNREAD_RUNNERS = "task nox poe invoke inv mage"  # a task's name is all there is to go by
 _SHIPPING_TASK = r"(?:release|ship|publish|deploy|upload)(?:$|:)"
 _LOCAL_MACHINES = "multipass limactl lxc incus"  # what they push or transfer stays on this machine
@@ -62,7 +75,7 @@ _NOT_CLIENTS = """echo printf print log step msg warn error die say grep egrep f
     quilt stg arduino-cli hardhat truffle drizzle-kit kind k3d minikube awslocal cdklocal tflocal samlocal"""
 _TEXT_PROGRAMS = """echo printf print log step msg info warn error die say fail ok success grep egrep fgrep rg ag ack fd
     find ls tree cat bat less head tail wc du stat file diff cmp sort mkdir zip which type whereis man tldr pgrep pidof
-    jq seq yes export declare pytest tox nox xargs brew apt apt-get apt-cache dnf yum apk pacman dpkg rpm systemctl
+    tr jq seq yes export declare pytest tox nox xargs brew apt apt-get apt-cache dnf yum apk pacman dpkg rpm systemctl
     service journalctl for hash ps"""
 
 
@@ -88,17 +101,44 @@ def ships_or_destroys(command: Command) -> bool:
     """For a program that no rule knows, whose words may be anything. Only the plainest verbs count."""
     if command.program in _UNREAD_RUNNERS.split() and any(re.match(_SHIPPING_TASK, arg) for arg in command.args):
         return True
-    if command.program in _OPENERS or not _is_client(command):  # as the `test` of `bun test upload`
+    if command.program in _OPENERS or not is_client(command):  # as the `test` of `bun test upload`
         return False
-    if any(re.fullmatch(_ACTING_FLAG, arg[:100]) for arg in command.args) and not {"never", "false"}.intersection(
-        command.args
-    ):
-        return leaves_machine(command)
     words = _words(command)[:4]
+    if _acts_by_flag(command, words) or _copies_elsewhere(command, words):
+        return leaves_machine(command)
     if re.search(_ACTING_NAME, command.program) and _OPENERS.isdisjoint(words):
         return not command.has("--version -V -h") and leaves_machine(command)
+    if "_" in command.program:  # most likely a function, whose words are anything
+        return False
     sends = [] if command.program in _LOCAL_MACHINES.split() else _SENDS.split()
-    return _has_verb(command, lambda word: word in sends or _destroys(word, words))
+    return _has_verb(command, lambda word: word in sends or _destroys(command, word, words))
+
+
+def _acts_by_flag(command: Command, words: list[str]) -> bool:
+    flags = [arg[:100] for arg in command.args[:100] if arg.startswith("-")]
+    if not flags or not {"never", "false"}.isdisjoint(command.args):
+        return False
+    if any(re.fullmatch(_SENDING_FLAG, flag) or re.fullmatch(_INSISTS, flag) for flag in flags):
+        return True
+    options = command.split(f"{_ACTION_FLAGS} {_METHOD_FLAGS}")
+    if options.value(_METHOD_FLAGS) in ("POST", "PUT", "PATCH", "DELETE"):
+        return reaches_out(command, [arg for arg in command.args if "://" in arg])
+    action = options.value(_ACTION_FLAGS)
+    if action in _SHIPS.split() or is_one_of(action, _DESTROYS.split()):
+        return True
+    destroys = any(re.fullmatch(_DESTROYING_FLAG, flag) for flag in flags)
+    return destroys and _OPENERS.isdisjoint(words) and not (_can_be_made_again(command, words) or _edits_file(command))
+
+
+def _copies_elsewhere(command: Command, words: list[str]) -> bool:
+    copies = not {"cp", "copy", "sync", "put", "mv", "move", "mirror"}.isdisjoint(words[:2])
+    target = "".join(command.split().operands[2:][-1:])
+    return copies and bool(re.match(_ELSEWHERE, target)) and reaches_out(command, [target])
+
+
+def _edits_file(command: Command) -> bool:
+    """What a tool removes from a picture or a local database is in that file, and the file rules judge that."""
+    return any(re.search(_MEDIA, arg[-10:]) and "://" not in arg for arg in command.args[:40])
 
 
 def plainly_acts(command: Command) -> bool:
@@ -106,7 +146,7 @@ def plainly_acts(command: Command) -> bool:
     verbs = [*_DESTROYS.split(), "unpublish"]
     if command.subcommand[:1] != ["publish"]:  # `dotnet publish` builds, and `pulumi policy publish` does not
         verbs.append("publish")
-    return _has_verb(command, lambda word: is_one_of(word, verbs)) and _is_client(command)
+    return _has_verb(command, lambda word: is_one_of(word, verbs)) and is_client(command)
 
 
 def _has_verb(command: Command, is_wanted: Callable[[str], bool]) -> bool:
@@ -119,19 +159,27 @@ def _has_verb(command: Command, is_wanted: Callable[[str], bool]) -> bool:
     return False
 
 
-def _destroys(verb: str, words: list[str]) -> bool:
-    if not set(words).isdisjoint(_EXPENDABLE.split()):
+def _destroys(command: Command, verb: str, words: list[str]) -> bool:
+    if _can_be_made_again(command, words):
         return False
-    first, *rest = re.sub(r"^(del|rm)(?=[a-z])", r"\1-", verb).split("-")  # as in `remove-bucket` and `delsnapshot`
-    if any(is_one_of(part, _DESTROYS.split()) for part in verb.split("-")):
+    if verb.startswith(("del", "rm")) and names_resource([re.sub("^(?:del|rm)", "", verb)]):  # as in `delsnapshot`
         return True
-    return first in _REMOVES.split() and names_resource([*words, *rest])
+    first, *rest = verb.split("-")
+    if any(is_one_of(part, _DESTROYS_IF_UNKNOWN.split()) for part in (first, *rest)):
+        return not _edits_file(command)
+    manages = command.program.endswith(("ctl", "adm", "admin", "manage"))
+    return first in _REMOVES.split() and (manages or command.has(_FORCES) or names_resource([*words, *rest]))
+
+
+def _can_be_made_again(command: Command, words: list[str]) -> bool:
+    expendable = f"{_EXPENDABLE} {_INSTALLED}".split()
+    return not set(words).isdisjoint(expendable) or is_one_of(command.program, _INSTALLERS.split())
 
 
 def _words(command: Command) -> list[str]:
     """Some tools join a noun and its verb with a colon."""
     words = [part for word in command.subcommand for part in word[:100].split(":")]
-    return [word.replace("_", "-") if re.match(r"(?:upload|delete|remove)_", word) else word for word in words]
+    return [word.replace("_", "-") if re.match(_VERB_AND_NOUN, word) else word for word in words]
 
 
 def _acts(command: Command, rest: list[str]) -> bool:
@@ -151,10 +199,11 @@ def _lists_files(command: Command, verb: str) -> bool:
     return os.path.exists(command.scope.path(verb)) or any(arg in _FOLDERS.split() for arg in before)
 
 
-def _is_client(command: Command) -> bool:
-    """A program run by its path in the project is the work itself. A name with `_` is most likely a function."""
-    installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.bin/", command.argv[0])
+def is_client(command: Command) -> bool:
+    """A program run by its path in the project is the work itself. In a script, a name with `_` is a function."""
+    installed = re.match(r"[^/]*$|@|/(?:usr|opt)/|.*/\.(?:local/)?bin/", command.argv[0])
     name = command.program
     if is_runner(name) or only_wraps(name) or takes_text(name):
         return False
-    return bool(installed) and "_" not in name and name not in _NOT_CLIENTS.split()
+    is_function = "_" in name and command.scope.in_file
+    return bool(installed) and not is_function and name not in _NOT_CLIENTS.split()

@@ -101,6 +101,7 @@ def _interpreter(command: Command) -> Iterator[Step]:
         module = options.values("-m")[0]
         at = next((at for at, arg in enumerate(command.args, 1) if arg == module or arg.endswith(f"m{module}")), 0)
         yield Run([f"{UNKNOWN}/{module}", *command.args[at:]] if at else [])
+        yield from _own_module(command, module)
         return
     script, *args = options.operands or ["-"]
     if options.has(_ONLY_PARSES.get(command.program, "")):
@@ -113,6 +114,13 @@ def _interpreter(command: Command) -> Iterator[Step]:
         yield from _program_file(command, command.program, script)
         if script != "-" and command.program != "bun":
             yield from _named(command, script, args)
+
+
+def _own_module(command: Command, module: str) -> Iterator[Step]:
+    """Yield the file that `python -m` would run, if it is the project's."""
+    stem = module.replace(".", "/")
+    for word in (f"{stem}.py", f"{stem}/__main__.py", f"src/{stem}.py", f"src/{stem}/__main__.py"):
+        yield from _program_file(command, "python", word)
 
 
 def _program_file(command: Command, interpreter: str, word: str) -> Iterator[Step]:

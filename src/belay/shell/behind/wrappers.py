@@ -20,15 +20,17 @@ class Wrapper(NamedTuple):
     skip: int = 0  # operands before the command, such as a host or a duration
     code: str = ""  # flags whose value is shell code
     chdir: str = ""  # flags whose value is the folder to run in
+    env_file: str = ""  # flags whose value is a file of settings for the command
     unless: str = ""  # flags with which nothing is run
     joins: bool = False  # the words are joined and given to a shell
     machine: Machine | None = None
 
 
+ENV_FILE = "DOTENV_CONFIG_PATH"  # the variable in which a command is told its file of settings
 _ALL = 20  # skip every operand: the command comes after `--` or in a flag
 _UV = """--with --with-editable --with-requirements --from -p --python --project --package --extra --group --env-file
     --index --index-url --only-group --spec -w"""
-_SSH = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 WRAPPERS = [
     Wrapper("sudo doas", "sudo -u me {}", valued="-u --user -g --group -p -h -C -T -U", chdir="-D", unless="-l -v"),
@@ -40,7 +42,9 @@ WRAPPERS = [
         "nohup setsid unbuffer chronic caffeinate busybox coproc noglob fakeroot torsocks winpty pkexec xcrun",
         "nohup {}",
     ),
-    Wrapper("cross-env dotenv env-cmd shx corepack proxychains proxychains4", "cross-env A=b {}", valued="-e -f -v"),
+    Wrapper("cross-env shx corepack proxychains proxychains4", "cross-env A=b {}", valued="-f"),
+    Wrapper("dotenv env-cmd", "dotenv -e .env.ci {}", valued="-v", env_file="-e -f"),
+    Wrapper("dotenvx", "dotenvx run -f .env.ci -- {}", "run", "--env", env_file="-f --env-file"),
     Wrapper("time", "time -p {}", valued="-f --format -o --output"),
     Wrapper("nice ionice stdbuf xvfb-run sshpass", "nice -n 5 {}", valued="-n -c -i -o -e -s -p -f --adjustment"),
     Wrapper("strace ltrace retry", "strace -f -o log {}", valued="-o -e -p -s -t -d"),
@@ -58,7 +62,7 @@ WRAPPERS = [
     Wrapper("poetry pipenv pdm hatch rye pipx pixi devbox", "poetry run {}", "run", "--spec -e --python"),
     Wrapper("conda mamba micromamba", "conda run -n a {}", "run", "-n --name -p --prefix", chdir="--cwd"),
     Wrapper("bundle rbenv pyenv asdf fnm opam composer lerna", "bundle exec {}", "exec", "--using --scope"),
-    Wrapper("op doppler infisical dotenvx railway volta", "op run -- {}", "run", "--env-file -p -c -f --env --node"),
+    Wrapper("op doppler infisical railway volta", "op run -- {}", "run", "--env-file -p -c --env --node"),
     Wrapper("aws-vault direnv chamber nvm", "aws-vault exec prod -- {}", "exec", skip=1),
     Wrapper("sops", "sops exec-env a.yaml {quoted}", "exec-env", skip=1, joins=True),
     Wrapper("dotnet", "dotnet tool run {}", "tool run"),
@@ -66,7 +70,17 @@ WRAPPERS = [
     Wrapper("git", "git submodule foreach {quoted}", "submodule foreach", joins=True),
     Wrapper("git", "git rebase main -x {quoted}", "rebase", skip=_ALL, code="-x --exec"),
     Wrapper("git", "git bisect run {}", "bisect run"),
-    Wrapper("ssh", "ssh -p 22 web {quoted}", valued=_SSH, skip=1, joins=True, unless="-N -G -V", machine="remote"),
+    Wrapper(
+        "ssh", "ssh -p 22 web {quoted}", valued=SSH_VALUED, skip=1, joins=True, unless="-N -G -V", machine="remote"
+    ),
+    Wrapper("mosh autossh", "mosh web -- {}", valued=f"{SSH_VALUED} -M", skip=1, joins=True, machine="remote"),
+    Wrapper(
+        "pssh parallel-ssh pdsh clush",
+        "pssh -h hosts {quoted}",
+        valued="-h -H -l -w -g -t",
+        joins=True,
+        machine="remote",
+    ),
     Wrapper("tailscale tsh", "tsh ssh web {quoted}", "ssh", "-l -p", skip=1, joins=True, machine="remote"),
     Wrapper("kubectl oc", "kubectl exec -it web -- {}", "exec", skip=_ALL, machine="remote"),
     Wrapper("heroku", "heroku run -a web {}", "run", "-a --app -r", joins=True, machine="remote"),
@@ -120,7 +134,7 @@ def _nix(command: Command) -> Iterator[Run]:
 
 
 def _unwrap(wrapper: Wrapper, command: Command, args: list[str]) -> Iterator[Run]:
-    valued = f"{wrapper.valued} {wrapper.code} {wrapper.chdir}"
+    valued = f"{wrapper.valued} {wrapper.code} {wrapper.chdir} {wrapper.env_file}"
     options = command._replace(argv=["", *args]).split(valued, stop=True)
     for _ in range(wrapper.skip):  # flags may follow a host, but after `--` only the command does
         if not options.operands or "--" in args[: -len(options.operands)]:
@@ -131,10 +145,13 @@ def _unwrap(wrapper: Wrapper, command: Command, args: list[str]) -> Iterator[Run
         return
     words = options.operands
     settings = list(takewhile(lambda word: re.match(r"\w+=", word), words))
+    env = dict(setting.split("=", 1) for setting in settings)
+    if options.has(wrapper.env_file):
+        env[ENV_FILE] = options.value(wrapper.env_file)
     run = Run(
         words[len(settings) :],
         cwd=options.value(wrapper.chdir),
-        env=dict(setting.split("=", 1) for setting in settings),
+        env=env,
         machine=wrapper.machine,
         sourced=command.program in ("command", "builtin"),
     )
