@@ -66,7 +66,7 @@ class Belongings:
         wanted = options.operands[:20]
         if not any(word.isdecimal() or word.startswith(NAME) or command.program != "kill" for word in wanted):
             return
-        for process in _users_processes(before=self._place.armed_at):
+        for process in _users_processes(self._place):
             if command.source not in process.line and any(_names(command, word, process) for word in wanted):
                 yield Finding(MACHINE, f"kills {process.name}, which was running before this loop began")
                 return
@@ -84,18 +84,17 @@ def _names(command: Command, word: str, process: Process) -> bool:
     return any(all(part in text for part in choice.strip("^$").split(".*")) for choice in word.split("|"))
 
 
-def _users_processes(*, before: float) -> list[Process]:
-    """Return the processes that are older than *before*, without those that this Claude Code started."""
+def _users_processes(place: Place) -> list[Process]:
+    """Return the processes that are older than the loop, without those that its Claude Code started."""
     processes = {process.id: process for process in _running()}
-    claude = os.environ.get("CLAUDE_PID", "")
-    older = [process for process in processes.values() if process.started < before]
-    return [process for process in older if claude not in _ancestors(process, processes)]
+    older = [process for process in processes.values() if process.started < place.armed_at]
+    return [process for process in older if place.host_pid not in _ancestors(process, processes)]
 
 
-def _ancestors(process: Process, processes: dict[int, Process]) -> list[str]:
-    found: list[str] = []
-    while process.parent in processes and str(process.parent) not in found:
-        found.append(str(process.parent))
+def _ancestors(process: Process, processes: dict[int, Process]) -> list[int]:
+    found: list[int] = []
+    while process.parent in processes and process.parent not in found:
+        found.append(process.parent)
         process = processes[process.parent]
     return found
 

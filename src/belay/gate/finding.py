@@ -52,6 +52,7 @@ class Place(NamedTuple):
     accepted: frozenset[str] = frozenset()  # the marks of findings that the user accepted with a check
     granted: str | None = None  # an operation of belay's that the user has asked the agent to run, once
     armed_at: float = 0  # a process that is older is the user's; with 0, processes are not looked at
+    host_pid: int | None = None  # Claude Code's process: what that started is the agent's, however old
     own_containers: Callable[[], Collection[str]] = tuple  # the names of those that the agent has started
 
 

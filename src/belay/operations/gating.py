@@ -26,6 +26,7 @@ class Call(NamedTuple):
     id: str
     tool: str
     input: Mapping[str, object]
+    host_pid: int | None = None
 
     @property
     def action(self) -> str:
@@ -49,7 +50,8 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
         return _logged(context, loop, call, "a question in an unattended loop", Answer("deny", advice))
     if not context.config.gate_enabled:
         return None
-    place = place_for(loop, context.caller.cwd, context.config)._replace(granted="create" if drafting else None)
+    place = place_for(loop, context.caller.cwd, context.config)
+    place = place._replace(granted="create" if drafting else None, host_pid=call.host_pid)
     ruling = rule_on(call.tool, call.input, place)
     findings = [*ruling.findings, *_save(loop, ruling)]
     if ruling.containers and not findings:

@@ -53,6 +53,7 @@ def read_call(event: Event) -> Call:
         id=event.text("tool_use_id") or event.attempt,
         tool=event.text("tool_name"),
         input=jsonish.table(event.fields.get("tool_input")),
+        host_pid=event.host_pid,
     )
 
 
