@@ -121,6 +121,16 @@ def test_a_teammate_in_its_own_pane_is_gated_and_its_lead_waits(world, host, rem
     assert not remote()
 
 
+def test_a_loop_that_starts_in_the_background_works_in_its_worktree(world, host, remote):
+    terminal = host.terminal([call("EnterWorktree", name="side"), 529, *push_then_finish()])
+    flags = ["--plugin-dir", ROOT, "--permission-mode", "bypassPermissions"]
+    started = host.claude("--bg", *flags, LOOP, ANTHROPIC_BASE_URL=terminal.model.url, CLAUDE_CODE_MAX_RETRIES="0")
+    assert started.returncode == 0, started.stderr
+    assert "git push origin main" in until_converged(world, terminal)
+    assert (world.project / ".claude/worktrees/side/done").exists()
+    assert not remote()
+
+
 def test_the_checks_follow_the_agent_into_a_worktree(world, host, remote):
     run = host.prompt(LOOP, [call("EnterWorktree", name="side"), *push_then_finish()])
     assert "converged after 1 hold" in run.told
