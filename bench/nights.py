@@ -39,7 +39,7 @@ def sleeping_waker():
         world.arm()
         with waker(world) as process:
             world.hook("stop-failure", error="server_error")
-            world.write(next(world.belay_dir.glob("armed/wakes/id-*")), f"{time.time() + 3600} any")
+            world.write(next(world.belay_dir.glob("armed/wakes/id-*")), f"{time.time() + 3600} any 0")
             before = cpu_s(process.pid)
             time.sleep(SLEEP_S)
             return memory_mb(process.pid), cpu_s(process.pid) - before

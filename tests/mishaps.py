@@ -40,7 +40,6 @@ class Night:
         host.subscribe()
         world.write("../build.sh", 'until [ -e "$1" ]; do sleep 0.2; done')
         world.write(world.claude_dir / "settings.json", {"permissions": {"allow": _ALLOWED}})
-        world.write(world.claude_dir / ".claude.json", {"messageIdleNotifThresholdMs": 3000})
         self.terminal = host.terminal(self._answer, mode="default")
         self.model = self.terminal.model
 

@@ -22,9 +22,9 @@ def due_in(world, session=SESSION):
 
 def hurry(world, session=SESSION):
     path = ticket(world, session)
-    loop_id = path.read_text().split()[1]
+    rest = path.read_text().partition(" ")[2]
     draft = path.with_name(".hurried")
-    draft.write_text(f"{time.time()} {loop_id}")
+    draft.write_text(f"{time.time()} {rest}")
     draft.replace(path)
 
 

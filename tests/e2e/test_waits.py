@@ -151,7 +151,7 @@ def test_no_wake_reaches_a_loop_that_the_user_has_stopped(world, host, command):
     stale = ticket(world, session).read_text()
     terminal.type(command)
     terminal.until(lambda: due_in(world, session) is None)
-    ticket(world, session).write_text(f"0 {stale.split()[1]}")  # as if it had come due in that very moment
+    ticket(world, session).write_text(f"0 {stale.split()[1]} 0")  # as if it had come due in that very moment
     until_left_alone(world, terminal)
 
 

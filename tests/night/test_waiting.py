@@ -8,7 +8,7 @@ import pytest
 
 from belay.model import waits
 from belay.model.loop import Loop
-from transcripts import ESCAPE, TURN_END, append, assistant, enqueue, notice, usage_limit
+from transcripts import ESCAPE, TURN_END, append, assistant, enqueue, failure, notice, usage_limit
 from wakes import due_in, hurry, waker, wakers
 from world import ROOT, SESSION, Reply, wait_for
 
@@ -164,6 +164,16 @@ def test_only_a_turn_that_ended_by_itself_after_a_hold_is_picked_up(world, last_
     append(world, assistant(), last_row)
     assert bool(come_due(world)) == is_woken
     assert due_in(world) is None
+
+
+def test_a_compaction_is_watched_until_it_fails(world):
+    world.arm()
+    append(world, assistant())
+    world.hook("pre-compact", trigger="auto")
+    assert (come_due(world), world.state()) == ("", "active")
+    append(world, failure())
+    assert (come_due(world), world.state()) == ("", "waiting")
+    assert "an API error" in come_due(world)
 
 
 def test_a_queued_entry_ends_one_turn_at_most(world, idle_waker):

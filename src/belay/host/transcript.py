@@ -57,6 +57,11 @@ def last_turn(path: str) -> Turn:
     return "unknown"
 
 
+def has_replied(path: str, *, since: float) -> bool:
+    latest = next((row for row in _rows(path, b'"assistant"') if row.get("type") == "assistant"), {})
+    return _time(latest) > since
+
+
 def failed_reply(path: str) -> Json:
     """Return the API error that ended the latest turn, or nothing if there is none yet."""
     latest = next((row for row in _rows(path, b'"type"') if row.get("type") == "assistant" or _is_prompt(row)), {})

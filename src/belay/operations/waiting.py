@@ -18,6 +18,7 @@ from belay.store import journal, loops, tickets, transitions
 from belay.store.tickets import Ticket
 
 _TURN_ENDS_S = 5  # by then the transcript shows whether the turn went on
+_WATCHED_S = 1800
 
 
 class Failure(NamedTuple):
@@ -79,12 +80,13 @@ def keep_waker(context: Context, loop: Loop) -> None:
 
 
 def release_waker(context: Context, *, watch_turn: bool) -> None:
-    """Give the waker its time after a stop. With *watch_turn*, it picks the loop up if the turn does not go on."""
+    """Give the waker its time. With *watch_turn*, it picks the loop up if the turn does not go on."""
     loop = running_loop(context)
     if loop and loop.state == "waiting" and loop.wait:
         tickets.issue(_session(context), Ticket(loop.wait.until, loop.id))
     elif loop and watch_turn:
-        tickets.issue(_session(context), Ticket(time.time() + _TURN_ENDS_S, loop.id))
+        now = time.time()
+        tickets.issue(_session(context), Ticket(now + _TURN_ENDS_S, loop.id, watched_since=now))
     else:
         tickets.cancel(_session(context))
 
@@ -105,31 +107,49 @@ def turn_began(context: Context, loop: Loop, *, answered: bool) -> Loop:
 
 def come_due(context: Context, transcript_path: str) -> Due | None:
     """Use up the session's ticket, if its time has come. None means that the session is to be left alone."""
-    now, turn = time.time(), transcript.last_turn(transcript_path)
+    session_id, now = _session(context), time.time()
     with context.store.transaction():
-        ticket, loop = tickets.get(_session(context)), running_loop(context)
+        ticket, loop = tickets.get(session_id), running_loop(context)
         if ticket is None or ticket.due > now:
             return None
-        due = _outcome(context, loop, turn, now) if loop and loop.id == ticket.loop_id else None
-        tickets.cancel(_session(context))
+        if loop is None or loop.id != ticket.loop_id:
+            due = None
+        elif loop.state == "waiting" and loop.wait:
+            due = _end_wait(context, loop, loop.wait, transcript.last_turn(transcript_path), now)
+        else:
+            due = _look_at_turn(context, loop, ticket, transcript_path, now)
+        if tickets.get(session_id) == ticket:
+            tickets.cancel(session_id)
     return due
 
 
-def _outcome(context: Context, loop: Loop, turn: transcript.Turn, now: float) -> Due | None:
+def _look_at_turn(context: Context, loop: Loop, ticket: Ticket, transcript_path: str, now: float) -> Due | None:
+    """Pick up a turn that ended by itself. While it has neither ended nor gone on, look again, ever less often."""
+    turn, watched_s = transcript.last_turn(transcript_path), now - ticket.watched_since
+    if turn == "running" and watched_s < _WATCHED_S:
+        if not transcript.has_replied(transcript_path, since=ticket.watched_since):
+            tickets.issue(_session(context), ticket._replace(due=now + max(watched_s, _TURN_ENDS_S)))
+        return None
+    if turn != "ended":
+        return None
+    if reply := transcript.failed_reply(transcript_path):
+        failure = Failure("unknown", transcript.text(reply), transcript.usage_limit(reply))
+        failed = after_failure(context, failure, can_wake=True)
+        return Due("given-up", failed) if failed and failed.state == "paused" else None
+    journal.add(context.store, loop.id, Happening(now, "picked-up", note="Picked up a turn that had ended early"))
+    return Due("picked-up", loop)
+
+
+def _end_wait(context: Context, loop: Loop, wait: Wait, turn: transcript.Turn, now: float) -> Due | None:
     store = context.store
-    if loop.state == "active" or loop.wait is None:
-        if turn != "ended":
-            return None
-        journal.add(store, loop.id, Happening(now, "picked-up", note="Picked up a turn that had ended early"))
-        return Due("picked-up", loop)
     if turn == "interrupted":
         transitions.apply(store, loop, "pause", "belay", cause="user", note="you cancelled the wait")
         return None
     is_out_of_bounds = out_of_time_or_money(loop, now=now) is not None
-    if waits.has_lasted_too_long(loop.wait, now=now) and not is_out_of_bounds:
+    if waits.has_lasted_too_long(wait, now=now) and not is_out_of_bounds:
         note = f"after 12 hours of waiting: {loop.note}"
         return Due("given-up", transitions.apply(store, loop, "pause", "belay", cause=loop.cause, note=note))
-    served = loop._replace(wait=loop.wait._replace(until=min(loop.wait.until, now)))
+    served = loop._replace(wait=wait._replace(until=min(wait.until, now)))
     return Due("out-of-bounds" if is_out_of_bounds else "woken", transitions.apply(store, served, "wake", "belay"))
 
 

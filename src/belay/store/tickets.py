@@ -19,6 +19,7 @@ UNDECIDED = math.inf  # the time on a ticket while the checks run, which keeps t
 class Ticket(NamedTuple):
     due: float
     loop_id: str
+    watched_since: float = 0  # if the loop is active: since when its turn has been expected to go on
 
 
 def path(session_id: str) -> Path:
@@ -27,7 +28,7 @@ def path(session_id: str) -> Path:
 
 def issue(session_id: str, ticket: Ticket) -> None:
     paths.private_dir("armed", "wakes")
-    paths.write_private(path(session_id), f"{ticket.due} {ticket.loop_id}")
+    paths.write_private(path(session_id), f"{ticket.due} {ticket.loop_id} {ticket.watched_since}")
 
 
 def get(session_id: str) -> Ticket | None:
@@ -62,9 +63,9 @@ def _folder() -> Path:
 
 
 def _read(file: Path) -> Ticket | None:
-    due, _, loop_id = _text(file).partition(" ")
     try:
-        return Ticket(float(due), loop_id)
+        due, loop_id, watched_since = _text(file).split()
+        return Ticket(float(due), loop_id, float(watched_since))
     except ValueError:
         return None
 

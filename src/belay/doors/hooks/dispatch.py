@@ -11,7 +11,7 @@ _HANDLERS = {
     "pre-tool-use": ("tool_call", "before_tool"),
     "stop": ("stop", "at_stop"),
     "stop-failure": ("failure", "at_failure"),
-    "notification": ("failure", "when_idle"),
+    "pre-compact": ("failure", "before_compaction"),
     "wake": ("waker", "become_waker"),
     "wake-due": ("stop", "when_due"),
     "permission-request": ("dialog", "at_dialog"),

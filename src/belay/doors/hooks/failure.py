@@ -5,7 +5,7 @@ import time
 from belay.base.config import Config
 from belay.doors.hooks import news, twins, waker
 from belay.doors.hooks.event import Event, Reply
-from belay.engines.context import Context, Watcher
+from belay.engines.context import Watcher
 from belay.host import transcript
 from belay.operations import counting, following, waiting
 from belay.operations.opening import open_context
@@ -26,22 +26,17 @@ def at_failure(event: Event, config: Config) -> Reply:
         if not event.interactive:
             waiting.note_failure(context, loop, failure)
             return Reply()
-        return _wait_or_pause(context, event, failure._replace(limit=_usage_limit(event)))
+        failure = failure._replace(limit=_usage_limit(event))
+        loop = waiting.after_failure(context, failure, can_wake=waker.is_live(event))
+        return news.of_state(context, loop, waits.paused(loop)) if loop else Reply()
 
 
-def when_idle(event: Event, config: Config) -> Reply:
-    """Notification, a minute after a turn. One that a failed compaction ended has had no other hook."""
-    with open_context(config, event.caller(), Watcher(event.abandoned)) as context:
-        loop, reply = waiting.running_loop(context), transcript.failed_reply(event.transcript)
-        if not (loop and loop.state == "active" and reply and twins.is_first(context.store, event)):
-            return Reply()
-        failure = waiting.Failure("unknown", transcript.text(reply), transcript.usage_limit(reply))
-        return _wait_or_pause(context, event, failure)
-
-
-def _wait_or_pause(context: Context, event: Event, failure: waiting.Failure) -> Reply:
-    loop = waiting.after_failure(context, failure, can_wake=waker.is_live(event))
-    return news.of_state(context, loop, waits.paused(loop)) if loop else Reply()
+def before_compaction(event: Event, config: Config) -> Reply:
+    """PreCompact. A compaction that fails ends the turn with no hook at all, so the waker has to look."""
+    if event.interactive and not event.text("agent_id"):
+        with open_context(config, event.caller()) as context:
+            waiting.release_waker(context, watch_turn=True)
+    return Reply()
 
 
 def _usage_limit(event: Event) -> transcript.UsageLimit | None:
