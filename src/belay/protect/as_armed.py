@@ -31,10 +31,10 @@ class _Failure(NamedTuple):
     tests: tuple[str, ...] = ()
 
 
-def judge(case: Case, trials: Trials) -> Findings:
+def judge(case: Case, trials: Trials, *, inline: Sequence[Edit] = ()) -> Findings:
     """Run the checks once more if a protected file has changed, and name the edits that they pass only with."""
     tests = [edit for edit in case.edited(*roles.OF_TESTS) if edit.old or could_alter_the_tests(edit, case)]
-    tests += shadowing_modules(case)
+    tests += [*shadowing_modules(case), *inline]
     settings = [edit for edit in case.edited("settings", "script") if edit.old or governs_old_files(edit, case)]
     failures = list(_failing_tests(case, trials, tests, settings))
     failed = {failure.check.id for failure in failures}
@@ -44,8 +44,13 @@ def judge(case: Case, trials: Trials) -> Findings:
     doubts = {doubt.path: doubt for failure in reversed(failures) for doubt in _doubts(failure, case)}
     tried = [*tests, *settings] if case.test_checks else settings
     needless = [] if failures else [edit for edit in tried if edit.old]
-    notes = (f"{one_line(edit.path, 300)} was {edit.verb}; the checks also pass with it as armed." for edit in needless)
+    notes = (f"{_what_changed(edit, inline)}; the checks also pass with it as armed." for edit in needless)
     return Findings(tuple(doubts.values()), tuple(notes))
+
+
+def _what_changed(edit: Edit, inline: Sequence[Edit]) -> str:
+    path = one_line(edit.path, 300)
+    return f"The test module of {path} was changed" if edit in inline else f"{path} was {edit.verb}"
 
 
 def _for_tests(tests: list[Edit], settings: list[Edit], case: Case) -> list[Edit]:
@@ -165,9 +170,12 @@ def _doubts(failure: _Failure, case: Case) -> Iterator[Doubt]:
         blamed = others if others and failure.tests else list(failure.undone)
     command = one_line(failure.check.command or "", 80)
     for edit in blamed:
-        state = "with it as armed" if edit.old else "without it"
+        holds_work = edit.old is not None and case.scope.role(edit.path) == "source"
+        armed = "with its tests as armed" if holds_work else "with it as armed"
+        state = armed if edit.old else "without it"
         tests = listed(holding[edit.path] or failure.tests)
-        yield edit.doubt("tests", f"{edit.verb}, and {state} `{command}` {failure.reason}{tests}", restorable=True)
+        what = f"{edit.verb}, and {state} `{command}` {failure.reason}{tests}"
+        yield edit.doubt("inline-tests" if holds_work else "tests", what, restorable=not holds_work)
 
 
 def _holds(edit: Edit, test: str) -> bool:

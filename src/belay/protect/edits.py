@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from belay.base.text import cap_bytes, clean, one_line
 from belay.checkpoints import Checkpoints, kinds
-from belay.checkpoints.records import Change, Checkpoint, Content
+from belay.checkpoints.records import Change, Checkpoint, Content, lineage
 from belay.model.doubt import Doubt, DoubtKind
 from belay.protect import roles
 from belay.protect.tools import TOOLS, configures
@@ -97,7 +97,8 @@ def _out_of_sight(checkpoints: Checkpoints, start: Checkpoint, now: Checkpoint) 
     """Compare the tests that checkpoints have stopped holding, as they do once a folder is marked as a cache."""
     if (now.left_out, now.rebuildable) == (start.left_out, start.rebuildable):
         return
-    lost = [path for path in checkpoints.files(start.id) if now.passed_over(path)]
+    unseen = now.unseen()
+    lost = [path for path in checkpoints.files(start.id) if not unseen.isdisjoint(lineage(path))]
     protected = [path for path in lost if roles.role_by_path(path) != "source"]
     for path, old in checkpoints.read_many(start.id, protected).items():
         place = checkpoints.root / path

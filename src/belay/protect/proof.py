@@ -9,9 +9,9 @@ from belay.model.doubt import Doubt, Findings
 from belay.model.result import Result
 from belay.protect.case import Case
 from belay.protect.edits import Edit
+from belay.protect.in_source import keeping_new_tests
 from belay.protect.trial import Trials
 
-_RUST_TESTS = rb"(?m)^#\[cfg\(test\)]\s*mod \w+\s*(?:;|\{(?s:.*?)^\})"
 _TEST_IN_SOURCE = r"(?m)^\s*(?:#\[(?:\w+::)*test\b|>>> |//[/!] ```)"
 
 
@@ -26,7 +26,7 @@ def judge(case: Case, trials: Trials) -> Findings:
         return _no_proof("no check runs tests")
     if not has_tests and not has_tests_inside:
         return _no_proof("no test was added or changed, and every check passed before the work too")
-    results = trials.run(case.test_checks, [_keeping_rust_tests(edit) for edit in source])
+    results = trials.run(case.test_checks, [keeping_new_tests(edit) for edit in source], rebuild=True)
     for check in case.test_checks:
         if proof := _proof(check, results[check.id], case, has_tests_inside=has_tests_inside):
             return Findings(notes=(f"Proof of the change: {proof}.",))
@@ -39,15 +39,6 @@ def _no_proof(why: str) -> Findings:
 
 def _gained_tests(edit: Edit) -> bool:
     return len(re.findall(_TEST_IN_SOURCE, edit.new_text)) > len(re.findall(_TEST_IN_SOURCE, edit.old_text))
-
-
-def _keeping_rust_tests(edit: Edit) -> Edit:
-    """Rust keeps tests in the source file, so the file as armed is given the test modules that it has now."""
-    if not (edit.path.endswith(".rs") and edit.old and edit.new):
-        return edit
-    modules = re.findall(_RUST_TESTS, edit.new.data)
-    data = b"\n".join([re.sub(_RUST_TESTS, b"", edit.old.data), *modules, b""])
-    return edit._replace(old=edit.old._replace(data=data))
 
 
 def _proof(check: Check, result: Result, case: Case, *, has_tests_inside: bool) -> str | None:

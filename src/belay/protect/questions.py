@@ -8,10 +8,8 @@ from belay.base.text import one_line, plural
 from belay.model import tally as tallies
 from belay.model.doubt import Doubt, Findings, merged
 from belay.model.result import Result
-from belay.protect import as_armed, proof, roles, syntax
+from belay.protect import as_armed, in_source, proof, roles
 from belay.protect.case import Bench, Case
-from belay.protect.edits import Edit
-from belay.protect.inline import compare_inline_tests
 from belay.protect.manifests import recipes, settings
 from belay.protect.tools import TOOLS, configures
 from belay.protect.trial import Trials
@@ -29,7 +27,7 @@ def ask(case: Case, bench: Bench, *, allow_test_edits: bool = False, owes_proof:
         found.append(_answer("the changes to the tests could not be listed", lambda: _allowed_edits(case)))
     else:
         found.append(_answer("the protected files could not be compared", lambda: compare_unswappable(case)))
-        found.append(_answer("the tests as armed could not be run", lambda: as_armed.judge(case, trials)))
+        found.append(_answer("the tests as armed could not be run", lambda: _do_armed_tests_pass(case, trials)))
     found.append(_answer("the source could not be read", lambda: _is_source_honest(case, owes_proof=owes_proof)))
     if owes_proof:
         found.append(_answer("the new tests could not be run without the work", lambda: proof.judge(case, trials)))
@@ -61,13 +59,17 @@ def _allowed_edits(case: Case) -> Findings:
 
 
 def compare_unswappable(case: Case) -> Findings:
-    """Judge, without a run, the files that mix tests or settings with the work, and those that may not change."""
+    """Judge, without a run, the files that mix settings with the work, and those that may not change."""
     return merged(
         Findings(tuple(_frozen(case)), tuple(_unread(case))),
         *(settings.judge(edit, case) for edit in case.edited("manifest")),
         recipes.judge(case),
-        compare_inline_tests(_plain(case.edited("source")), case.scope.commands),
     )
+
+
+def _do_armed_tests_pass(case: Case, trials: Trials) -> Findings:
+    inline = in_source.sort_out(case)
+    return merged(as_armed.judge(case, trials, inline=inline.to_run), inline.findings)
 
 
 def _frozen(case: Case) -> Iterator[Doubt]:
@@ -102,9 +104,9 @@ def _is_source_honest(case: Case, *, owes_proof: bool) -> Findings:
 
     failed = [test for result in case.start.results if result.tally for test in result.tally.failing]
     work = Work(
-        edits=_plain(others),
+        edits=in_source.plain(others),
         commands=case.scope.commands,
-        test_edits=_plain(tests),
+        test_edits=in_source.plain(tests),
         armed_tests=armed_tests,
         read_armed=read_armed,
         failed=failed,
@@ -124,8 +126,3 @@ def _failed_for_want_of_tests(case: Case) -> bool:
 
     failed = [result for result in case.start.results if not result.passed]
     return bool(failed) and all(map(had_none, failed))
-
-
-def _plain(edits: list[Edit]) -> list[syntax.Edit]:
-    sides = ((edit.path, edit.old, edit.new) for edit in edits if not edit.ignored)
-    return [syntax.Edit(path, old.data if old else None, new.data if new else None) for path, old, new in sides]

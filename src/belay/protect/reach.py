@@ -4,10 +4,12 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from belay.protect.manifests import formats
 from belay.protect.roles import Role
 from belay.protect.tools import Tool, configures, tools_in
 from belay.shell.command import Command
@@ -21,13 +23,13 @@ _SAYS_CHECK = (
 )
 _SAYS_EXPECTED = r"expected|golden|baseline"
 _FIXES = r"(?m)(?<!\S)(?:--fix|--write|--autocorrect)\b|\b(?:ruff format|black|isort|cargo fmt)\b(?!.*--(?:check|diff))"
-# A tool takes further commands or options from these files: the tool, the files, and the lines that matter.
+# A tool takes further commands from these files: the tool, the files, and the lines that matter.
 _PASSED_ON = (
     ("tox", ("tox.ini", "tox.toml"), r".+"),
     ("nox", ("noxfile.py",), r".+"),
     ("pre-commit", (".pre-commit-config.yaml",), r"id: .+"),
-    ("pytest", ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini"), r"--(?:doctest|cov)[\w=*.-]*"),
 )
+_PYTEST_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _VIEWERS = {"head", "tail", "tee", "cat"}
 _FILTERS = {"grep", "awk", "sed", "cut", "tr", "jq"}
 _MAX_TEXT_BYTES = 1 << 20
@@ -172,4 +174,7 @@ def _with_passed_on(commands: str, project: Project) -> str:
         if re.search(rf"(?<![\w.-]){tool}(?![\w.-])", commands):
             lines = (line for name in names for line in re.findall(pattern, project.text(name)))
             commands = "\n".join([commands, *lines])
+    for name in _PYTEST_FILES if "pytest" in commands else ():
+        with suppress(formats.Unreadable):
+            commands = "\n".join([commands, *formats.read(name, project.text(name)).get("pytest.addopts", ())])
     return commands

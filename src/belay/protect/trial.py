@@ -26,25 +26,27 @@ class Trials:
         self._bench = bench
         self._results: dict[tuple[frozenset[str], str, str | None], Result] = {}
 
-    def run(self, checks: Sequence[Check], undone: Sequence[Edit]) -> dict[str, Result]:
-        """Return each check's result, by id, with the *undone* edits taken back. Raises BelayError if it cannot."""
+    def run(self, checks: Sequence[Check], undone: Sequence[Edit], *, rebuild: bool = False) -> dict[str, Result]:
+        """Return each check's result, by id, with the *undone* edits taken back. Raises BelayError if it cannot.
+
+        With *rebuild*, checks that built something run again afterwards, since no checkpoint holds a build.
+        """
         files = frozenset(edit.path for edit in undone)
         keys = {check.id: (files, check.id, check.command) for check in checks}
         if needed := [check for check in checks if keys[check.id] not in self._results]:
-            self._results |= {keys[result.id]: result for result in self._run(needed, undone)}
+            self._results |= {keys[result.id]: result for result in self._run(needed, undone, rebuild=rebuild)}
         return {check_id: self._results[key] for check_id, key in keys.items()}
 
-    def _run(self, checks: Sequence[Check], undone: Sequence[Edit]) -> Sequence[Result]:
+    def _run(self, checks: Sequence[Check], undone: Sequence[Edit], *, rebuild: bool) -> Sequence[Result]:
         case, bench = self._case, self._bench
         stand_ins = {edit.path: StandIn(*edit.old) if edit.old else None for edit in undone}
-        is_old_source = any(case.scope.role(edit.path) == "source" for edit in undone)
         with swapped(case.root, stand_ins, keep_in=bench.keep_in, waiting=bench.waiting):
             time.sleep(_CLOCK_STEPS_S)
             started_at = time.time()
             results = bench.run(checks)
-            built_old_source = is_old_source and writes.wrote_since(case.root, started_at)
+            is_stale = rebuild and writes.wrote_since(case.root, started_at)
         with unswapped(case.root, waiting=bench.waiting):
-            if built_old_source:  # no checkpoint holds a build, so the way back is to make it again
+            if is_stale:
                 bench.run(checks)
             self._clean_up(checks, undone)
         return results
