@@ -170,3 +170,8 @@ def test_an_excerpt_of_verbose_go_leaves_out_what_other_tests_logged(run):
 def test_a_test_with_many_parameters_does_not_crowd_out_the_names_of_others(run):
     tally = run("seq -f 'FAILED a.py::test_many[%g]' 999; echo FAILED a.py::test_one; echo 1000 failed in 1s").tally
     assert (tally.failed, tally.failing) == (1000, ("a.py::test_many[999]", "a.py::test_one"))
+
+
+def test_a_rust_module_called_tests_is_not_taken_for_a_prefix():
+    (tally,) = read_output(text("cargo.failing").replace("cart::", "tests::"), Path("/project"))
+    assert sorted(tally.failing) == ["tests::rounds", "tests::total"]

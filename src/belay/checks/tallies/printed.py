@@ -11,7 +11,7 @@ from belay.checks.tallies.runners import COUNT_WORDS, RUNNERS, Runner
 from belay.model.tally import Tally
 
 # What Turborepo, pnpm and Docker Compose put before each line.
-_PREFIX = r"(?m)^(?:[\w@/.-]+:test[\w:-]*: ?|[\w@/.-]+ test[\w:-]*: ?|[\w.-]+-\d+ +\| ?)"
+_PREFIX = r"(?m)^(?:[\w@/.-]+[: ]test[\w-]*(?::[\w-]+)*:(?!\S) ?|[\w.-]+-\d+ +\| ?)"
 _LONG_LINE = r"(?m)^(.{1000}).+"
 # A failing test's own output, which may be that of another runner.
 _CAPTURED = r"(?m)^(-+ Captured .* -+|---- .* stdout ----)\n(?:(?!_{3,} |=+ short test|---- |failures:$|!{3}).*\n)*"
