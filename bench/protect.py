@@ -5,14 +5,16 @@ scripts/bench protect [cost|kills]
 
 import os
 import random
+import resource
 import signal
+import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from contextlib import suppress
 
-from rig import command, interleave, scratch_world, table
+from rig import command, scratch_world, table
 from world import ROOT, wait_for
 
 ROUNDS = 7
@@ -32,8 +34,13 @@ def fill(world, files):
         world.git(*words)
 
 
+def cpu_ms():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (usage.ru_utime + usage.ru_stime) * 1000
+
+
 def cost(files):
-    """Time `belay assess` with a check that takes no time. A round that fails has no verdict, so it is the baseline."""
+    """Take the CPU time of `belay assess` with an instant check. A failing round has no verdict, so is the baseline."""
     with scratch_world() as world:
         fill(world, files)
         passing, runs = world.root / "passing", world.root / "runs"
@@ -41,26 +48,24 @@ def cost(files):
         for n in range(1, 5):
             world.write(f"package0/module{n}.py", f"def total(items):\n    return sum(items) + {n}\n" * 50)
 
-        def arm(*, passes, test, expected_runs):
-            def prepare():
-                passing.touch() if passes else passing.unlink(missing_ok=True)
-                world.write("package0/test_0.py", test)
-                runs.write_text("")
-                time.sleep(2)  # as after a real suite, no file was written in this very second
+        def assess(test, expected_runs):
+            world.write("package0/test_0.py", test)
+            runs.write_text("")
+            before = cpu_ms()
+            world.belay("assess")
+            assert len(runs.read_text()) == expected_runs
+            return cpu_ms() - before
 
-            def run():
-                world.belay("assess")
-                assert len(runs.read_text()) == expected_runs
-
-            return prepare, run
-
-        arms = {
-            "baseline": arm(passes=False, test=TEST, expected_runs=1),
-            "source": arm(passes=True, test=TEST, expected_runs=1),
-            "test": arm(passes=True, test=f"{TEST}# edited\n", expected_runs=2),
-        }
-        times = interleave(arms, ROUNDS)
-        return f"{files:,}", times["baseline"], times["source"] - times["baseline"], times["test"] - times["baseline"]
+        rounds = []
+        for _ in range(ROUNDS):
+            passing.unlink(missing_ok=True)
+            world.belay("assess")  # a check that has just passed may be given a second try
+            baseline = assess(TEST, expected_runs=1)
+            passing.touch()
+            source_only = assess(TEST, expected_runs=1)
+            with_a_test = assess(f"{TEST}# edited\n", expected_runs=2)
+            rounds.append((baseline, source_only - baseline, with_a_test - baseline))
+        return f"{files:,}", *map(statistics.median, zip(*rounds, strict=True))
 
 
 def contents(world):
@@ -134,7 +139,7 @@ def kills():
 
 def main(which=None):
     if which != "kills":
-        headings = ["Files", "A round, ms", "The verdict adds, ms", "With a test edited, besides the run, ms"]
+        headings = ["Files", "A round, ms of CPU", "The verdict adds, ms", "With a test edited, besides the run, ms"]
         table(headings, map(cost, (1000, 50_000)))
     if which != "cost":
         kills()
