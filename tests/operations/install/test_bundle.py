@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from belay.operations.install.entries import our_status_line
 from world import ROOT, SAMPLES
 
 AFTER_TOKENROOM = SAMPLES / "tokenroom/settings-after-install.json"
@@ -30,6 +31,7 @@ def test_tokenroom_is_installed_once_and_keeps_its_entries(world, claude, tokenr
     assert "tokenroom: already installed" in world.belay("bundle", "--no-mcp", TOKENROOM_BIN=tokenroom).stdout
     assert calls(world) == ["install"]
     assert claude.hooks("Stop") == ["my-stop-hook", str(ROOT / "hooks/entry")]
+    assert our_status_line(claude.read()).then == json.loads(AFTER_TOKENROOM.read_text())["statusLine"]["command"]
     world.belay("uninstall")
     assert claude.settings.read_bytes() == AFTER_TOKENROOM.read_bytes()
 

@@ -156,8 +156,9 @@ def status_line(routes: Routes) -> Iterator[Finding]:
         yield problem("status line", f"stale path: {short(ours.launcher)}", "Run `belay install` or /belay-setup.")
     elif ours:
         yield ok("status line", "belay's, in front of your own" if ours.then else "belay's")
-    elif "tokenroom.mjs" in str(field(line, "command")):
-        yield ok("status line", "tokenroom's")
+    elif entries.is_tokenrooms(field(line, "command")):
+        message = "tokenroom's alone, which can lose a session's cost, and so miss --max-cost"
+        yield warning("status line", message, "Run `belay install` or /belay-setup.")
     else:
         fix = "Run `belay install --statusline` or /belay-setup --statusline."
         yield info("status line", "not belay's, so the budget and the cost are unknown", fix)

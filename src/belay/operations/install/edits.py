@@ -42,7 +42,10 @@ def restore_node_hooks(settings: Document, original: object) -> None:
 
 
 def add_status_line(settings: Document, *, wrap: bool) -> bool:
-    """Set or repair belay's status line, in front of the user's own if *wrap*. Return whether it is now in place."""
+    """Set or repair belay's status line, in front of the user's own if *wrap*. Return whether it is now in place.
+
+    It always goes in front of tokenroom's, which keeps the cost of only one session.
+    """
     line = StatusLine(str(plugin.launcher()))
     theirs = field(settings.data, "statusLine", "command")
     if ours := entries.our_status_line(settings.data):
@@ -50,7 +53,7 @@ def add_status_line(settings: Document, *, wrap: bool) -> bool:
     elif settings.get("statusLine") is None:
         # Claude Code draws the line before the Stop hook has answered, and by itself not again until the next turn.
         settings.add(("statusLine",), {"type": "command", "command": line.command(), "refreshInterval": 10})
-    elif wrap and isinstance(theirs, str):
+    elif isinstance(theirs, str) and (wrap or entries.is_tokenrooms(theirs)):
         _set_status_command(settings, line._replace(then=theirs).command())
     else:
         return False

@@ -178,6 +178,10 @@ def our_status_line(settings: object) -> StatusLine | None:
     return None
 
 
+def is_tokenrooms(command: object) -> bool:
+    return "tokenroom.mjs" in str(command)
+
+
 def plugin_choice(settings: object) -> bool | None:
     """Return whether *settings* turn the plugin on or off, from any marketplace, or None if they do not say."""
     plugins = jsonish.table(field(settings, "enabledPlugins"))

@@ -48,7 +48,7 @@ class Settings(NamedTuple):
     def tokenroom_installed(self) -> bool:
         commands = [hook.script for settings in self.files.values() for hook in entries.hooks_in(settings)]
         commands.append(str(field(self.value("statusLine"), "command")))
-        return any("tokenroom.mjs" in command for command in commands)
+        return any(map(entries.is_tokenrooms, commands))
 
 
 def read_settings(cwd: Path) -> Settings:
