@@ -68,7 +68,10 @@ def test_purge_refuses_a_belay_folder_that_holds_other_things(world):
 
 def test_purge_deletes_only_belays_own_files_and_names_the_rest(world):
     names = ["thesis.tex", "backups/db.sql", "loops/drums.wav", "run/app.pid", "runtime/jre/bin/java", "plugin"]
-    mine = [world.write(world.belay_dir / name, "mine") for name in [*names, "errors.log"]]
+    mine = [
+        world.write(world.belay_dir / name, "mine")
+        for name in [*names, "errors.log", "notify.log", "runtime/current/app"]
+    ]
     mine.append(world.write(world.home / ".cache/belay/firmware.bin", "mine"))
     world.write(world.claude_dir / "settings.json", {})
     world.belay("install")

@@ -21,6 +21,7 @@ from belay.store import markers
 
 _HEX_ID = "[0-9a-f]" * 12
 _LOOP_ID = f"loop_{_HEX_ID}"
+_GOAL_ID = "goal_" + "[0-9a-z]" * 12 + "*"
 
 # What belay creates in its folder, as globs. A folder that matches goes whole.
 _OWN_NAMES = (
@@ -33,20 +34,16 @@ _OWN_NAMES = (
     "belay.db.damaged-*",
     "belay.db.lock",
     "caps-off",
-    "install.lock",
-    "locks/goal_*",
+    f"locks/{_GOAL_ID}",
     f"locks/{_LOOP_ID}*",
-    "loops/goal_*",
+    f"loops/{_GOAL_ID}",
     f"loops/{_LOOP_ID}",
-    "notify.log",
     "patterns-off",
     "run/[0-9]*.pyc",
     "run/[0-9]*.python",
     "run/[0-9]*.sock",
     "run/[0-9]*.waker",
-    "runtime/current",
     "runtime/failed",
-    "runtime/lock",
     "runtime/py3.*-????????",
     "runtime/setup.log",
     "runtime/told",
@@ -69,6 +66,18 @@ def _is_our_loop_list(path: Path) -> bool:
     return bool(field(jsonish.read(path), "writer") == markers.WRITER)
 
 
+def _is_our_notify_log(path: Path) -> bool:
+    return path.is_file() and field(jsonish.read(path.with_name("config.json")), "notify_command") is not None
+
+
+def _is_lock(path: Path) -> bool:
+    return path.read_bytes() == b""
+
+
+def _names_our_runtime(path: Path) -> bool:
+    return path.read_bytes().startswith(b"py3.")
+
+
 def _is_our_receipt(path: Path) -> bool:
     return jsonish.table(jsonish.read(path)).keys() == {"versions", "folders"}
 
@@ -77,9 +86,13 @@ def _is_our_receipt(path: Path) -> bool:
 _COMMON_NAMES: dict[str, Callable[[Path], bool]] = {
     "config.json": _is_our_config,
     "errors.log": _is_our_error_log,
+    "install.lock": _is_lock,
     "installed.json": _is_our_receipt,
     "loops.json": _is_our_loop_list,
+    "notify.log": _is_our_notify_log,
     "plugin": Path.is_symlink,
+    "runtime/current": _names_our_runtime,
+    "runtime/lock": _is_lock,
 }
 
 
