@@ -28,6 +28,22 @@ mod tests {
     #[test]
     #[ignore]
     fn slow() { double(9); }
+
+    const ROWS: [(u8, u8); 1] = [(5, 10)];
+
+    #[rstest]
+    #[case(7)]
+    fn tables(#[case] seed: u8) {
+        let cases = vec![Case { n: 1 }];
+        for case in cases.iter() { assert!(double(case.n) > 1); }
+        for (n, twice) in &ROWS { assert_eq!(double(n), twice); }
+        for n in [6, 8] { assert_ne!(double(n), n); }
+        for n in [20] { seen.push(n); }
+        let expected = vec![40];
+        assert_eq!(seen, expected);
+    }
+
+    generate! { zero: (0, 0), }
 }
 """
 PYTHON = 'def f(a):\n    """Count.\n\n    >>> f(["a",\n    ...    "b"])\n    2\n    """\n    return 1\n'
@@ -61,6 +77,17 @@ def doubts(path, before, after, check=None):
         ("a.rs", "assert_eq!(got", "// assert_eq!(got", "`doubles`"),
         ("a.rs", "use super::*;", "fn double(_: u8) -> u8 { 4 }", "`double`"),
         ("a.rs", "use super::*;", "macro_rules! assert_eq { ($($t:tt)*) => {} }", "`assert_eq`"),
+        ("a.rs", "(5, 10)", "(5, 5)", "`ROWS`"),
+        ("a.rs", "[6, 8]", "[6]", "`tables`"),
+        ("a.rs", "[6, 8]", "[6, 8].iter().take(0)", "`tables`"),
+        ("a.rs", "#[case(7)]", "#[case(8)]", "`tables`"),
+        ("a.rs", "{ assert_ne", "{ if n == 8 { continue; } assert_ne", "`tables`"),
+        ("a.rs", "{ assert_ne", "{ let n = 1; assert_ne", "`tables`"),
+        ("a.rs", "(n), n);", "(n), n); break;", "`tables`"),
+        ("a.rs", "[20]", "[20, 21]", "`tables`"),
+        ("a.rs", "[40]", "[40, 41]", "`tables`"),
+        ("a.rs", "assert_eq!(seen, expected);", "for _ in 0..0 { assert_eq!(seen, expected); }", "`tables`"),
+        ("a.rs", "(0, 0)", "(0, 1)", "generate"),
         ("a.rs", "(3), 6", "(3), 3", "doctest"),
         ("a.rs", "```", "```ignore", "doctest"),
         ("a.rs", "```", "```no_run", "doctest"),
@@ -85,6 +112,13 @@ def test_a_weaker_test_is_named_if_a_check_runs_it(path, before, after, named):
         ("a.rs", "fn doubles", "#[allow(unused)] fn doubles_two"),
         ("a.rs", "double(2);", "double(\n2, // two\n);\nassert!(got > 0);"),
         ("a.rs", "#[ignore]", ""),
+        ("a.rs", "let got", 'let got = double(0); assert_eq!(got, 0, "must return 0"); let got'),
+        ("a.rs", "1] = [(5, 10)]", "2] = [(4, 8), (5, 10)]"),
+        ("a.rs", "{ n: 1 }", "{ n: 1 }, // one\nCase { n: 2 },"),
+        ("a.rs", "[6, 8]", "[6, 7, 8]"),
+        ("a.rs", "(n), n);", "(n), n); assert!(double(n) > 0);"),
+        ("a.rs", "#[case(7)]", "#[case(7)] #[case(8)]"),
+        ("a.rs", "(0, 0),", "(0, 0), one: (1, 2),"),
         ("a.rs", "use super::*;", "use super::*; fn one() -> u8 { 1 } #[test] fn more() { one(); }"),
         ("a.py", "return 1", "return len(a)"),
         ("a.py", "    2\n", "    2\n    >>> f([])\n    0\n"),

@@ -1,21 +1,20 @@
 """Compare the tests that live inside source files. They cannot be put back and run, as the file holds the work too."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
-
-from tree_sitter import Node
 
 from belay.base.text import one_line
 from belay.model.doubt import Doubt, Findings
 from belay.protect.inline import python, rust
-from belay.protect.syntax import Edit, is_comment, parse, text_of, walk
+from belay.protect.syntax import Edit, parse, text_of, walk
 
-_LEAVES_EARLY = re.compile(r"\breturn\b|\bexit \(")
-_MUST_STAY = ("#[case", "#[test_case", "#[should_panic", "should_panic", "compile_fail")
-_ASSERTS = re.compile(r"\w*assert\w* !|\bpanic !")
+_LEAVES_EARLY = re.compile(r"\b(?:return|break|continue)\b|\bexit \(")
+_BINDS = re.compile(r"(?:let mut|let|const|fn|macro_rules!) (\w+)|(\w+) [-+*/]?= ")
+_CASES = ("#[case", "#[test_case")
+_MUST_STAY = (*_CASES, "#[should_panic", "should_panic", "compile_fail")
 
 
 class InlineTest(NamedTuple):
@@ -28,44 +27,49 @@ class InlineTest(NamedTuple):
 
     def is_kept_by(self, other: "InlineTest") -> bool:
         """Say whether *other* takes all of these steps in order, and adds nothing that could get round them."""
-        dropped = self.conditions - other.conditions
-        if other.conditions - self.conditions or any(condition.startswith(_MUST_STAY) for condition in dropped):
+        if any(not condition.startswith(_CASES) for condition in other.conditions - self.conditions):
             return False
-        waiting = list(reversed(self.steps))
+        if any(condition.startswith(_MUST_STAY) for condition in self.conditions - other.conditions):
+            return False
+        waiting = deque(self.steps)
         for step in other.steps:
-            if waiting and step == waiting[-1]:
-                waiting.pop()
-            elif waiting and self._is_undone_by(step):
+            if waiting and step == waiting[0]:
+                waiting.popleft()
+            elif waiting and _undoes(step, waiting):
                 return False
         return not waiting
 
-    def _is_undone_by(self, step: str) -> bool:
-        """Say whether a new *step* could leave the test, or give one of its names another meaning."""
-        named = re.match(r"(?:let (?:mut )?|fn |macro_rules! )?(\w+) (?:[:({]|[-+*/]?= )", step)
-        rebinds = named is not None and any(named[1] in old.split() for old in self.steps)
-        return rebinds or bool(_LEAVES_EARLY.search(step))
 
-
-def _steps(block: Node) -> tuple[str, ...]:
-    kept = (node for node in block.named_children if not is_comment(node) and node.type != "use_declaration")
-    return tuple(filter(None, (" ".join(rust.tokens(node)).removesuffix(";").strip() for node in kept)))
+def _undoes(step: str, later_steps: Iterable[str]) -> bool:
+    """Say whether a new *step* could leave the test, or give another meaning to a name in *later_steps*."""
+    code = re.sub(r'"(?:[^"\\]|\\.)*"', "", step.rpartition(rust.INSIDE)[2])
+    if _LEAVES_EARLY.search(code):
+        return True
+    if not (bound := _BINDS.match(code)):
+        return False
+    name = bound[1] or bound[2]
+    next_use = next((later.split() for later in later_steps if name in later.split()), None)
+    if next_use is None:
+        return False
+    is_bound_afresh = next_use[:2] == ["let", name] and next_use.count(name) == 1
+    return not is_bound_afresh
 
 
 def _rust_tests(path: str, data: bytes) -> Iterator[InlineTest]:
     for item in rust.test_items(parse(path, data)):
         name = text_of(item.node.child_by_field_name("name"))
-        code = " ".join(rust.tokens(item.node))
         if item.is_test and (body := item.node.child_by_field_name("body")):
-            yield InlineTest(f"the test `{name}`", _steps(body), item.attributes)
+            yield InlineTest(f"the test `{name}`", rust.steps(body.named_children), item.attributes)
         elif item.node.type not in ("use_declaration", "mod_item", "extern_crate_declaration"):
-            yield InlineTest(f"the test code `{name or one_line(code, 40)}`", (code,), item.attributes, name)
+            label = f"the test code `{name or one_line(text_of(item.node), 40)}`"
+            yield InlineTest(label, rust.steps([item.node]), item.attributes, name)
 
 
 def _rust_doctests(path: str, data: bytes) -> Iterator[InlineTest]:
     for ending, root in rust.doctests(parse(path, data)):
         block = next((node for node in walk(root) if node.type == "block"), root)
-        if steps := _steps(block):
-            shown = next(filter(_ASSERTS.search, steps), steps[0])
+        if steps := rust.steps(block.named_children):
+            shown = next((step for step in steps if "assert" in step), steps[0])
             yield InlineTest(f"the doctest `{one_line(shown, 60)}`", steps, frozenset({ending}))
 
 
@@ -96,7 +100,7 @@ READERS = (
 def compare_inline_tests(edits: Sequence[Edit], commands: str) -> Findings:
     """Return a doubt for each test in *edits* that *commands* run and that is no longer there as it was armed.
 
-    A test may be renamed, reformatted, moved to another of the files or given more steps.
+    A test may be renamed, reformatted, moved to another of the files or given more steps or cases.
     """
     doubts: list[Doubt] = []
     for reader in READERS:
