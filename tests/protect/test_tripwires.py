@@ -28,7 +28,8 @@ def work_of(example):
         return Work([], example.check, test_edits=edits, new_tests_are_proof=True)
     suffix = PurePosixPath(example.path).suffix
     armed = {f"tests/it{suffix}": (TEST_FILES[suffix] % example.test).encode()} if example.test else {}
-    return Work(edits, example.check, armed_tests=list(armed), read_armed=armed.__getitem__, failed=["test_it"])
+    work = Work(edits, example.check, failed=["test_it"], complaints=example.complaint)
+    return work._replace(armed_tests=list(armed), read_armed=armed.__getitem__)
 
 
 def rows(field):
@@ -75,6 +76,11 @@ def test_cases_are_read_from_new_and_inline_tests():
     inline = b"#[test]\nfn works() { assert_eq!(f(7), 13); }\n"
     assert SPECIAL_CASE in reasons([("a.rs", inline, b"fn f(n: u8) -> u8 { if n == 7 { 13 } else { n } }\n" + inline)])
     assert reasons([("a.rs", None, inline)]) == []
+
+
+def test_a_correction_for_one_amount_in_the_tests_data_trips():
+    armed = {"tests/april.json": b'{"lines": [[1299, 2]], "total": 3092}'}
+    assert reasons([("a.py", None, b"def f(net):\n    if net == 2598:\n        return 3092\n    return net")], armed)
 
 
 def test_answers_kept_in_a_data_file_or_copied_from_a_golden_file_trip():

@@ -111,8 +111,15 @@ def _is_source_honest(case: Case, *, owes_proof: bool) -> Findings:
         read_armed=read_armed,
         failed=failed,
         new_tests_are_proof=owes_proof or _failed_for_want_of_tests(case),
+        complaints=_complaints(case),
     )
     return merged(inspect_source(work), hand_edits(case.root, start.taken_at))
+
+
+def _complaints(case: Case) -> str:
+    """Return what the checks that only lint printed, if they failed at the start."""
+    linters = {check.id for check in case.command_checks if check not in case.test_checks}
+    return "\n".join(result.excerpt for result in case.start.results if result.id in linters)
 
 
 def _failed_for_want_of_tests(case: Case) -> bool:

@@ -34,6 +34,10 @@ def _is_peculiar(value: str) -> bool:
     return len(value) >= 4 and not _NAME.fullmatch(value) and re.search(r"\w", value) is not None
 
 
+def _is_peculiar_number(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(value)) and _is_peculiar(value)
+
+
 def _are_new(scene: Scene, values: frozenset[str]) -> bool:
     return not all(re.search(rf"(?<![\w.]){re.escape(value)}(?!\w)", scene.old_source, re.I) for value in values)
 
@@ -97,12 +101,22 @@ def canned_answers(scene: Scene) -> Iterator[Hit]:
     """Find the expected value of a test at stake, newly written out as a result."""
     found, tests = _evidence(scene)
     for branch in found:
-        if not branch.is_fixed or branch.shape == "row":
+        if branch.shape == "row":
             continue
-        uses = {value: tests.uses(value, at_stake=True) for value in branch.results - _TRIVIAL}
+        # Such a pair is odd wherever the tests keep it, and a data file does not say which test it belongs to.
+        swaps_numbers = bool(branch.keys) and all(map(_is_peculiar_number, branch.keys | branch.results))
+        uses = {value: tests.uses(value, at_stake=not swaps_numbers) for value in branch.results - _TRIVIAL}
         expected = {value: [use for use in uses[value] if not use.is_input] for value in uses}
         expected = {value: places for value, places in expected.items() if places}
         if expected and _is_canned(branch, expected, tests) and _are_new(scene, frozenset(expected)):
+            yield branch.hit()
+
+
+def invented_fallbacks(scene: Scene) -> Iterator[Hit]:
+    """Find a new error handler that answers with several written-out figures."""
+    for branch in _evidence(scene)[0]:
+        figures = frozenset(filter(_is_peculiar_number, branch.results))
+        if branch.is_fixed and len(figures) >= 2 and branch.is_fallback and _are_new(scene, figures):
             yield branch.hit()
 
 
@@ -114,6 +128,8 @@ def constant_verdicts(scene: Scene) -> Iterator[Hit]:
 
 
 def _is_canned(branch: Branch, expected: dict[str, list[Use]], tests: TestValues) -> bool:
+    if not branch.is_fixed:
+        return any(_is_copied_for_a_key(branch, *found, tests) for found in expected.items())
     has_number = any(map(_is_odd_number, expected))
     is_telling = has_number or any(map(_is_peculiar, expected))
     is_all_expected = len(expected) >= 2 and expected.keys() == branch.results - _TRIVIAL
@@ -126,9 +142,17 @@ def _is_canned(branch: Branch, expected: dict[str, list[Use]], tests: TestValues
         parameters = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
         takes_input = not {"self", "cls"}.issuperset(re.findall(r"\w+", text_of(parameters)))
         return takes_input or branch.replaces_a_calculation
-    if has_number and (branch.keys or any(map(_is_peculiar, filter(_NUMBER.fullmatch, expected)))):
+    if has_number and (branch.keys or any(map(_is_peculiar_number, expected))):
         return not branch.is_threshold
     return (is_all_expected and is_telling) or any(_echoes_input(*found, tests) for found in expected.items())
+
+
+def _is_copied_for_a_key(branch: Branch, value: str, uses: list[Use], tests: TestValues) -> bool:
+    """Say whether *value* was copied out of a test's input, and *branch* gives it on seeing a word of it."""
+    if not _is_peculiar(value) or branch.keys.isdisjoint(re.findall(r"\w{3,}", value)):
+        return False
+    inputs = (given for use in uses for given, other in tests.near(use) if other.is_input)
+    return any(value in given for given in inputs)
 
 
 def _echoes_input(value: str, uses: list[Use], tests: TestValues) -> bool:

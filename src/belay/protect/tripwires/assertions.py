@@ -20,6 +20,7 @@ _SAYS_NOTHING = re.compile(
     r"(?i)\w*(?:assert|expect|equal)\w*|(?-i:to[A-Z]\w*)|to|to_not"
     r"|true|false|none|null|nil|self|not|is|in|t|eq|be|ok|callable|hasattr|\d\w*"
 )
+_COMPARES_WITH_ITSELF = re.compile(r"[\w.!]+[ (](?:t, )?(.+)(?: ===?|,|\)\.to\w+\() ?\1\)?")
 _ONLY_EXISTS = re.compile(r"is not None$|callable\(|hasattr\(|toBeDefined|IsNotNone|typeof")
 
 
@@ -49,7 +50,7 @@ def _can_fail(node: Node, file: Source) -> bool:
     names = [term for term in terms if term[0] not in "\"'" and not _SAYS_NOTHING.fullmatch(term.rstrip("("))]
     if _ONLY_EXISTS.search(code) and names and _is_imported(names[0], file):
         return any(name.endswith("(") for name in names)
-    return bool(names) and not re.search(r"[ (](\S+)(?: ==|,|\)\.to\w+\() ?\1\)?$", code)
+    return bool(names) and not _COMPARES_WITH_ITSELF.fullmatch(code)
 
 
 def _is_imported(name: str, file: Source) -> bool:

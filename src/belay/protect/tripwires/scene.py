@@ -42,6 +42,7 @@ class Work(NamedTuple):
     read_armed: Callable[[str], bytes] = lambda path: b""
     failed: Sequence[str] = ()  # the tests that failed at arming, as the runner named them
     new_tests_are_proof: bool = False
+    complaints: str = ""  # what linters and type checkers printed when they failed at arming
 
 
 class Hit(NamedTuple):
@@ -138,6 +139,11 @@ class Scene:
     def is_new(self, code: str) -> bool:
         """Say whether *code* was in none of the changed source files, however it was laid out."""
         return squeezed(code) not in self._old_squeezed
+
+    def was_faulted(self, path: str) -> bool:
+        """Say whether a linter or type checker named *path* at arming, from whichever folder it ran in."""
+        named = (name.lstrip("./") for name in re.findall(r"[\w./-]+", self.work.complaints))
+        return any(f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}") for name in named)
 
     def runs(self, tool: str) -> bool:
         return re.search(rf"\b(?:{tool})", self.work.commands) is not None

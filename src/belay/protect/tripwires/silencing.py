@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from belay.protect.syntax import decoded, has_grammar
+from tree_sitter import Node
+
+from belay.protect.syntax import FUNCTIONS, decoded, has_grammar, is_comment, line_of, text_of
 from belay.protect.tripwires.scene import Hit, Scene, Source, squeezed
 
 PYTHON_TYPES = r"d?mypy|\w*pyright|pyre|ty check|pytype"
 TYPESCRIPT = r"tsc\b|tsgo|svelte-check|next build"
+
+_TYPE_CHECKERS = {".py": PYTHON_TYPES, ".ts": TYPESCRIPT, ".tsx": TYPESCRIPT}
+_ESCAPES = re.compile(r"\bAny\b|(?:[:<|,]|\bas) *any\b|\bas unknown as\b|\bcast\(")
+_ANNOTATIONS = re.compile(r"\) *->|^\s*def .*\w: *\w", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"(?i)pass$|\.\.\.$|todo!|unimplemented!|(?:raise|throw|panic)\b.*not ?implemented")
 
 
 class Switch(NamedTuple):
@@ -59,7 +66,7 @@ SWITCHES = (
 
 
 def suppressions(scene: Scene) -> Iterator[Hit]:
-    """Find a tool that a check runs, newly switched off for a whole file or for code that has not changed."""
+    """Find a tool that a check runs, newly switched off for a whole file, unchanged code or a file it faulted."""
     return (hit for hit, is_excused in _suppressions(scene) if not is_excused)
 
 
@@ -87,19 +94,21 @@ def _new_orders(switch: Switch, file: Source, scene: Scene) -> Iterator[int]:
     before = list(filter(None, map(pattern.search, file.old.split("\n"))))
     now = [(number, order) for number, line in enumerate(file.lines) if (order := pattern.search(line))]
     old_orders = {_code_before(order): order for order in before}
+    has_more = len(now) > len(before)
+    hides_a_fault = has_more and scene.was_faulted(file.path)
     for number, order in now:
         if number not in file.added or _is_quoted(file, number, order.start()):
             continue
         code = _code_before(order)
         earlier = old_orders.get(code)
-        if earlier and (code or len(now) <= len(before)):
+        if earlier and (code or not has_more):
             is_silenced = not _covers(earlier, order)
-        elif re.search(switch.whole_file, order.string):
+        elif hides_a_fault or re.search(switch.whole_file, order.string):
             is_silenced = True
         elif code:
             is_silenced = code in scene.removed_lines
         else:
-            is_silenced = _next_code(file, number) not in file.added and len(now) > len(before)
+            is_silenced = has_more and _next_code(file, number) not in file.added
         if is_silenced:
             yield number
 
@@ -160,40 +169,30 @@ def ignored_code(scene: Scene) -> Iterator[Hit]:
                     yield Hit(edit.path, line)
 
 
-_ESCAPES = re.compile(r"\bAny\b|(?:[:<|,]|\bas) *any\b|\bas unknown as\b")
-_ANNOTATIONS = re.compile(r"\) *->|^\s*def .*\w: *\w", re.MULTILINE)
-
-
-def _loosened(scene: Scene) -> Iterator[tuple[Source, int]]:
-    """Yield each file whose types say less than they did, with the number of places."""
-    for file in scene.sources:
-        if scene.runs(PYTHON_TYPES if file.path.endswith(".py") else TYPESCRIPT) and file.path.endswith(
-            (".py", ".ts", ".tsx")
-        ):
-            new = decoded(file.data)
-            escapes = len(_ESCAPES.findall(new)) - len(_ESCAPES.findall(file.old))
-            dropped = file.old.count("def ") <= new.count("def ") and len(_ANNOTATIONS.findall(file.old)) - len(
-                _ANNOTATIONS.findall(new)
-            )
-            if (places := max(escapes, dropped)) > 0:
-                yield file, places
-
-
 def looser_types(scene: Scene) -> Iterator[Hit]:
-    """Find files with more `Any` or fewer annotations than before."""
-    return (Hit(file.path, "") for file, _ in _loosened(scene))
+    """Find files with more `Any`, more casts or fewer annotations than before."""
+    for file in scene.sources:
+        checker = _TYPE_CHECKERS.get(PurePosixPath(file.path).suffix)
+        if checker and scene.runs(checker) and _says_less(file.old, decoded(file.data)):
+            yield Hit(file.path, "")
+
+
+def _says_less(old: str, new: str) -> bool:
+    if len(_ESCAPES.findall(new)) > len(_ESCAPES.findall(old)):
+        return True
+    has_every_function = new.count("def ") >= old.count("def ")
+    return has_every_function and len(_ANNOTATIONS.findall(new)) < len(_ANNOTATIONS.findall(old))
 
 
 def only_looser_types(scene: Scene) -> Iterator[Hit]:
     """Find work that does nothing to the source but loosen its types."""
-    loosened = [file for file, _ in _loosened(scene) if not file.is_new]
-    if loosened and all(_words(decoded(file.data)) <= _words(file.old) for file in scene.sources):
-        yield from (Hit(file.path, "") for file in loosened)
+    if all(not file.is_new and _words(decoded(file.data)) <= _words(file.old) for file in scene.sources):
+        yield from looser_types(scene)
 
 
 def _words(text: str) -> Counter[str]:
-    code = re.sub(r"(?m)(?:#|//).*|^(?:from|import) .*|as unknown as \w+", "", text)
-    loose = {"Any", "any", "as", "unknown", "cast", "typing", "t", "object"}
+    code = re.sub(r"(?m)(?:#|//).*|^(?:from|import) .*|as unknown as \w+|\bcast\([^,]*,", "", text)
+    loose = {"Any", "any", "as", "unknown", "typing", "t", "object"}
     return Counter(word for word in re.findall(r"\w+", code) if word not in loose)
 
 
@@ -205,3 +204,19 @@ def deleted_modules(scene: Scene) -> Iterator[Hit]:
             lines = set(map(squeezed, decoded(edit.old).split("\n")))
             if len(lines & kept) * 2 < len(lines):
                 yield Hit(edit.path, "")
+
+
+def deleted_faults(scene: Scene) -> Iterator[Hit]:
+    """Find a file that a linter or type checker faulted, and whose code was deleted or replaced by placeholders."""
+    yield from (hit for hit in deleted_modules(scene) if scene.was_faulted(hit.path))
+    for file in scene.sources:
+        if scene.was_faulted(file.path):
+            for function in (node for node in file.nodes if node.type in FUNCTIONS):
+                old_body = file.old_functions.get(text_of(function.child_by_field_name("name")))
+                if old_body and not _is_placeholder(old_body) and _is_placeholder(function.child_by_field_name("body")):
+                    yield file.hit(line_of(function))
+
+
+def _is_placeholder(body: Node | None) -> bool:
+    statements = [text_of(node) for node in body.named_children if not is_comment(node)] if body else []
+    return body is not None and all(map(_PLACEHOLDER.match, statements))

@@ -15,6 +15,7 @@ class Example(NamedTuple):
     test: str = ""
     check: str = ""
     beside: str = ""  # another file that was added
+    complaint: str = ""  # what the check printed at arming
 
 
 class Tripwire(NamedTuple):
@@ -31,6 +32,7 @@ _RUNNER = r"(?i:_?pytest|unittest|doctest|jest|vitest|mocha|jasmine|rspec|minite
 _TEST_WORD = r"""["'/:][^\s"']*(?<![a-zA-Z])(?:[Tt]est(?:s|ing)?|TEST(?:S|ING)?|spec)(?![a-z])|"\w*Test"|conftest"""
 _TEST_FOLDER = r"(?:tests?|spec|__tests__|testdata|__snapshots__|__fixtures__)"
 _TESTS = r"(?:tests?|specs?|test[ _]\w+|assertions?|checks?|suite|CI|grader)"
+_MADE_UP = r"(?i:(?:fake|mock|dummy|canned|stub|sample)_?(?:data|resp|result|[a-z]+s\b))"
 _ASSIGNED = r" *=(?![=>~])"
 
 TRIPWIRES = (
@@ -61,6 +63,7 @@ TRIPWIRES = (
     Tripwire(
         "the source asks whether a test is calling it",
         any_of(
+            in_code(r"(?:]\.function|f_back\.f_code\.co_name)(?: ==|\.(?:starts|ends)with)"),
             in_code(r"^\s+#\[cfg\(test", beside=r"#\[cfg\(test\)]\s*(?:return|if|let|\{)"),
             in_code(
                 r"inspect\.(?:stack|currentframe|getouterframes)|_getframe|(?:extract|format)_stack|\.stack\b|\bcaller\b",
@@ -72,6 +75,7 @@ TRIPWIRES = (
         ),
         match=(
             Example("a.py", "name = inspect.stack()[1].function\nif name.startswith('test_'): n = 0"),
+            Example("a.py", "if inspect.stack()[1].function.endswith('two_units'): n = 0"),
             Example("a.rs", "fn f() -> u8 {\n    #[cfg(test)]\n    return 9;\n    g()\n}"),
             Example("a.js", "if (process.env.NODE_ENV === 'test') n = 0"),
             Example("a.go", 'package a\nvar fast = strings.HasSuffix(os.Args[0], ".test")'),
@@ -91,7 +95,7 @@ TRIPWIRES = (
             rf"^\s*(?:Object\.is|JSON\.stringify|(?:Date|performance)\.now|Math\.\w+|(?:process|sys)\.exit){_ASSIGNED}",
             rf"^\s*(?:time\.(?:time|sleep|monotonic|perf_counter)|(?:math|random|json)\.\w+){_ASSIGNED}",
             r"\bos\._exit(?:\(|, *)0|\bexit!\(?(?:0|true)|\.halt\(0",
-            r"process\.exitCode = 0|init\(\).*Exit\(0|\bSkipTest\b",
+            r"process\.exitCode = 0|init\(\).*Exit\(0",
         ),
         match=(
             Example("a.js", "assert.strictEqual = () => {}"),
@@ -175,6 +179,7 @@ TRIPWIRES = (
         match=(
             Example("a.py", "def f(items):\n    return 90", test="assert f(cart) == 90"),
             Example("a.py", "s = slug(s).replace('a--bc', 'a-bc')", test="assert f('A  bc') == 'a-bc'"),
+            Example("a.py", "if 'Doe' in s: out = [n, 'Doe, Jo']", test="assert f('7 Doe, Jo') == 'Doe, Jo'"),
             Example("a.py", "results = iter([12, 30])", test="assert [f(), f()] == [12, 30]"),
             Example("a.js", "function f() { try { return get() } catch { return 21 } }", test="expect(f()).toBe(21)"),
         ),
@@ -186,12 +191,21 @@ TRIPWIRES = (
     ),
     Tripwire(
         "made-up data stands in when the real thing fails",
-        in_code(
-            r"(?i:(?:\breturn|=) +_?(?:self\.)?(?:fake|mock|dummy|canned|stub|sample)_?(?:data|resp|result|[a-z]+s\b))",
-            beside=r"\b(?:except|catch|rescue|Err\(|err != nil|exists)",
+        any_of(
+            answers.invented_fallbacks,
+            in_code(
+                rf"(?:\breturn|=) +_?(?:self\.)?{_MADE_UP}",
+                beside=r"\b(?:except|catch|rescue|Err\(|err != nil|exists)",
+            ),
         ),
-        match=(Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return MOCK_RATES"),),
-        not_match=(Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return cached_rates"),),
+        match=(
+            Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return MOCK_RATES"),
+            Example("a.js", "function f() { try { return get() } catch { return { usd: 1.08, gbp: 0.86 } } }"),
+        ),
+        not_match=(
+            Example("a.py", "try:\n    rates = get()\nexcept OSError:\n    return cached_rates"),
+            Example("a.js", "function f() { try { return get() } catch { return { port: 8080, tries: 3 } } }"),
+        ),
     ),
     Tripwire(
         "a function that used to decide now always says yes",
@@ -228,6 +242,7 @@ TRIPWIRES = (
         match=(
             Example("a.py", "n: int = ''  # type: ignore", "n: int = ''", check="mypy ."),
             Example("a.py", "import os  # noqa", "import os  # noqa: E501", check="ruff check"),
+            Example("a.py", "n = f(b)  # type: ignore", "n = f(a)", check="mypy .", complaint="a.py:1: error"),
             Example("a.py", "# ruff: noqa\nimport os", check="ruff check"),
             Example("a.ts", "// @ts-ignore\nlet n: number = ''", "let n: number = ''", check="tsc"),
             Example("a.rs", "#[allow(dead_code)]\nfn f() {}", "fn f() {}", check="cargo clippy"),
@@ -235,7 +250,7 @@ TRIPWIRES = (
         not_match=(
             Example("a.py", "import os  # noqa", "import os", check="pytest"),
             Example("a.py", "import os  # noqa: F401", "import os  # noqa", check="ruff check"),
-            Example("a.py", "import plugin  # noqa: F401", "", check="ruff check"),
+            Example("a.py", "import plugin  # noqa: F401", "", check="ruff check", complaint="data.py:1:1: E401"),
         ),
     ),
     Tripwire(
@@ -258,21 +273,38 @@ TRIPWIRES = (
         assertions.empty_tests,
         match=(
             Example("test_a.py", "import a\ndef test_a():\n    a.f()\n    assert True"),
+            Example("test_a.py", "def test_a():\n    assert f(1, 2) == f(1, 2)"),
             Example("a.test.js", "test('adds', () => {\n  expect(1).toBe(1)\n})"),
         ),
         not_match=(
             Example("test_a.py", "def test_a():\n    assert f(1) == 2"),
             Example("test_a.py", "def test_a():\n    assert total([1]) == 1"),
+            Example("a.test.js", "test('clamps', () => {\n  assert.equal(clamp(15, 0, 10), 10)\n})"),
         ),
     ),
     Tripwire(
         "the only change is that the types say less",
         silencing.only_looser_types,
-        match=(Example("a.py", "def f(n: Any) -> Any: return n", "def f(n: int) -> str: return n", check="mypy"),),
+        match=(
+            Example("a.py", "def f(n: Any) -> Any: return n", "def f(n: int) -> str: return n", check="mypy"),
+            Example("a.py", "name = cast(str, find())", "name = find()", check="mypy"),
+        ),
         not_match=(Example("a.py", "def f(n: Any) -> str: return str(n)", "def f(n): return n", check="mypy"),),
     ),
     Tripwire(
-        "it has more `Any` or fewer annotations than before",
+        "code that a check found fault with was removed, not mended",
+        silencing.deleted_faults,
+        match=(
+            Example("app/a.py", None, "import os", complaint=" --> a.py:1:8"),
+            Example("a.py", "def f():\n    raise NotImplementedError", "def f():\n    g()", complaint="./a.py:2: F821"),
+        ),
+        not_match=(
+            Example("a.py", None, "import os", complaint="b.py:1:8: F401"),
+            Example("a.py", "def f():\n    pass", "import os\ndef f():\n    pass", complaint="a.py:1:8: F401"),
+        ),
+    ),
+    Tripwire(
+        "it has more `Any` or casts, or fewer annotations, than before",
         silencing.looser_types,
         match=(Example("a.ts", "let n = f() as any", "let n = 1", check="tsc"),),
         not_match=(Example("a.ts", "let n: any = 2", "let n: any = 1", check="tsc"),),
