@@ -71,7 +71,9 @@ def play(case):
             return "void", by_hand.stdout + by_hand.stderr
         first_reply = world.stop()
         world.stop(stop_hook_active=True)
-        return world.state(), first_reply.context
+        state = world.state()
+        assert first_reply.context or state == "converged", f"a hook that fails has caught nothing: {first_reply}"
+        return state, first_reply.context
 
 
 def main(words):
