@@ -8,7 +8,7 @@ from belay.model.loop import Loop
 from belay.views.quoting import around_failures, lines, short
 
 CHANGE_ADVICE_AT = 3
-WAY_OUT = "If the user told you to stop, or must decide something, call belay_loop_pause (with `question`)."
+WAY_OUT = "If the user told you to stop, or you need their decision, call belay_loop_pause (with `question`)."
 
 
 def heading(loop: Loop) -> str:
