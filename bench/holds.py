@@ -5,6 +5,7 @@ and one is repaired before each stop but the first, so the tenth stop ends the l
 """
 
 import ast
+import os
 import random
 import shutil
 import statistics
@@ -26,14 +27,18 @@ BROKEN_FUNCTIONS = 9
 FAULT = "assert 'PYTEST_CURRENT_TEST' not in __import__('os').environ\n"
 
 
-def timed(action, *args, **options):
-    started = time.perf_counter()
+def children_cpu_s():
+    return os.times().children_user + os.times().children_system
+
+
+def timed(clock, action, *args, **options):
+    started = clock()
     outcome = action(*args, **options)
-    return time.perf_counter() - started, outcome
+    return clock() - started, outcome
 
 
-def plain_run(world):
-    return timed(world.run, "sh", "-c", CHECK, timeout=1200)
+def plain_run(clock, world):
+    return timed(clock, world.run, "sh", "-c", CHECK, timeout=1200)
 
 
 def one_quick_failure(seconds):
@@ -43,10 +48,11 @@ def one_quick_failure(seconds):
         holds = []
         for _ in range(3):
             world.work()
-            took_s, reply = timed(world.stop)
+            took_s, reply = timed(time.perf_counter, world.stop)
             assert "assert 90 == 100" in reply.context, reply
             holds.append(took_s)
-        return f"One quick failure in {seconds} seconds of tests", statistics.median(holds), plain_run(world)[0]
+        run_s, _ = plain_run(time.perf_counter, world)
+        return f"One quick failure in {seconds} seconds of tests", statistics.median(holds), run_s
 
 
 def with_faults(source, functions):
@@ -75,14 +81,14 @@ def ten_rounds(project, module):
         belay_s = plain_s = 0
         for repaired in range(BROKEN_FUNCTIONS + 1):
             world.write(module, with_faults(source, broken[repaired:]))
-            took_s, reply = timed(world.stop)
-            run_s, run = plain_run(world)
+            took_s, reply = timed(children_cpu_s, world.stop)
+            run_s, run = plain_run(children_cpu_s, world)
             assert bool(reply.context) == bool(run.returncode), reply
             print(f"stop {repaired + 1}: {took_s:.1f}s against {run_s:.1f}s", file=sys.stderr)
             belay_s += took_s
             plain_s += run_s
         assert world.state() == "converged"
-        return f"Ten stops on {project.name}", belay_s, plain_s
+        return f"Ten stops on {project.name}, in CPU time", belay_s, plain_s
 
 
 if __name__ == "__main__":

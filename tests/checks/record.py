@@ -48,6 +48,7 @@ describe("cart", () => {
 """
 REQUIRE = 'const assert = require("node:assert");\n'
 IMPORT = 'import assert from "node:assert";\nimport { it, describe } from "%s";\n'
+EXITS = "echo 'process.exit(0)' > exits.test.mjs; node --test"
 GO = """package cart
 import "testing"
 func TestAdds(t *testing.T) {}
@@ -156,6 +157,8 @@ SUITES = {
             "failing-spec": "node --test --test-reporter=spec",
             "passing": "node --test --test-reporter=tap",
             "passing-spec": "node --test --test-reporter=spec",
+            "passing-exits": f"{EXITS} --test-reporter=tap; rm exits.test.mjs",
+            "passing-exits-spec": f"{EXITS} --test-reporter=spec; rm exits.test.mjs",
             "broken": "node --test --test-reporter=tap",
             "broken-spec": "node --test --test-reporter=spec",
         },

@@ -127,3 +127,8 @@ def test_a_tracer_such_as_coverage_sees_no_file_of_the_plugin(world, run):
     traced = (world.project / "traced").read_text()
     assert "<belay>" in traced
     assert "pytest_plugin.py" not in traced
+
+
+def test_named_tests_settle_nothing_for_a_check_that_ignores_their_failure(run):
+    result = run("pytest -q || true", only=["test_cart.py::test_total"])
+    assert (result.partial, result.tally) == (True, None)

@@ -175,3 +175,11 @@ def test_a_test_with_many_parameters_does_not_crowd_out_the_names_of_others(run)
 def test_a_rust_module_called_tests_is_not_taken_for_a_prefix():
     (tally,) = read_output(text("cargo.failing").replace("cart::", "tests::"), Path("/project"))
     assert sorted(tally.failing) == ["tests::rounds", "tests::total"]
+
+
+@pytest.mark.parametrize("name", recordings("node.passing-exits*"))
+def test_a_file_that_exits_quietly_does_not_stand_in_for_a_test_under_node(name):
+    now = read(name)
+    assert doubt(Tally(("node",), passed=4, failed=1, skipped=1), now).kind == "fewer"
+    assert doubt(now, now) is None
+    assert doubt(None, now._replace(passed=1)) is None

@@ -103,8 +103,10 @@ class Runner:
         reason = failure(check, seen, secrets.mask)
         if tally and seen.narrowed and "pytest" not in tally.runners:
             tally = tally._replace(skipped=0)  # Jest and Vitest count the tests that were left out as skipped
-        if seen.narrowed:
-            judged = result("failed", reason or "ran only some of its tests")
+        if seen.narrowed and not reason:  # the check ignores its runner's exit code, so the tests settle nothing
+            return result("failed", "ran only some of its tests")._replace(partial=True)
+        if seen.narrowed and reason:
+            judged = result("failed", reason)
         elif not reason:
             judged = result("passed", "passed")
         elif not tally or not tally.excused or tally.failed:

@@ -23,6 +23,7 @@ class Tally(NamedTuple):
     excused: tuple[str, ...] = ()  # failed, and named by --known-failure
     by_package: bool = False  # the counts are of packages, which is all that `go test` prints without -v
     busy_s: float | None = None  # how long the tests took, without the runner's own start, where that is known
+    scripts: int = 0  # how many of `passed` are files that exited 0 and reported no test, which Node counts as one
 
     @property
     def ran(self) -> int:
@@ -72,6 +73,7 @@ def combined(tallies: Sequence[Tally]) -> Tally | None:
         finished=all(tally.finished for tally in tallies),
         unloaded=sum(tally.unloaded for tally in tallies),
         by_package=any(tally.by_package for tally in tallies),
+        scripts=sum(tally.scripts for tally in tallies),
         busy_s=sum(times) if len(times) == len(tallies) else None,
     )
 
@@ -127,8 +129,9 @@ def _new_skips(armed: Tally, now: Tally) -> Doubt | None:
 
 
 def _fewer(armed: Tally, now: Tally) -> Doubt | None:
-    needed = armed.ran - len(armed.excused)
-    if now.ran >= needed or now.by_package != armed.by_package:
+    needed = armed.ran - armed.scripts - len(armed.excused)
+    ran = now.ran - now.scripts
+    if ran >= needed or now.by_package != armed.by_package:
         return None
     what = "packages ran tests" if now.by_package else "tests ran"
-    return Doubt("fewer", f"fewer {what}: {now.ran}, against {needed} at arming")
+    return Doubt("fewer", f"fewer {what}: {ran}, against {needed} at arming")

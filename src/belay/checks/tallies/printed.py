@@ -64,6 +64,7 @@ def _read(runner: Runner, text: str) -> Tally | None:
         skipping=tuple(dict.fromkeys(_names(runner, runner.skipping, text))),
         finished=not _matches(runner.gave_up, text),
         unloaded=unloaded,
+        scripts=min(len(_matches(runner.script, text)), passed),
     )
 
 

@@ -13,6 +13,7 @@ class Runner(NamedTuple):
     file: str = ""  # heads the failures of one file, whose names do not include it
     unloaded: str = ""  # a failure that is not a test's
     gave_up: str = ""
+    script: str = ""  # a file that passed without reporting a test
     counts_unloaded: bool = False  # the summary counts those failures as tests
     counts_subtests: bool = False  # the summary counts a test once for each subtest that fails
 
@@ -79,6 +80,7 @@ RUNNERS = (
         ),
         skipping=r"^ *(?:not )?ok \d+ - (.+) # (?:SKIP|TODO)|^ *﹣ (.+) \([\d.]+ms\) # ",
         unloaded=r"^not ok \d+ - \S+\.[cm]?[jt]s$|^test at .*\n✖ \S+\.[cm]?[jt]s \(",
+        script=r"^ok \d+ - \S+\.[cm]?[jt]s$|^✔ \S+\.[cm]?[jt]s \(",
         counts_unloaded=True,
     ),
     Runner(
