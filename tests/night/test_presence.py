@@ -36,6 +36,7 @@ def test_the_first_brief_says_who_is_there_and_for_how_long(world):
     assert "Nobody is there" in brief
     assert "The loop has 100h left" in brief or "The loop has 99h 5" in brief
     assert "belay_loop_pause" in brief
+    assert "The user is there to answer. The loop has 2h left" in world.type("/belay-loop y --max-time 2h").context
 
 
 @pytest.mark.parametrize(

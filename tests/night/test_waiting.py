@@ -149,6 +149,18 @@ def test_a_dev_server_cannot_hold_a_loop_for_ever(world, idle_waker):
     assert "stalled" in world.stop(background_tasks=SERVER).told
 
 
+def test_a_check_in_does_not_end_a_loop_whose_reviewer_is_still_reading(world, idle_waker):
+    reviewer = [{"id": "1", "type": "subagent", "status": "running"}]
+    world.arm("--review")
+    world.write("done", "")
+    assert world.stop().context
+    for _ in range(4):
+        world.stop(background_tasks=reviewer)
+        assert "Check-in" in come_due(world)
+    world.stop(background_tasks=reviewer)
+    assert world.state() == "needs-review"
+
+
 def test_stops_between_check_ins_count_for_nothing_and_a_failed_build_gets_its_holds(world, idle_waker):
     world.arm()
     for _ in range(6):

@@ -32,14 +32,10 @@ def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) 
         or _unclear(evidence)
         or _out_of_holds(loop)
     )
-    return (
-        _doubted(loop, evidence, obstacle)
-        or _finished(loop, evidence, obstacle)
-        or obstacle
-        or _background(loop, evidence, moment)
-        or _stalled(evidence)
-        or Verdict("block")
-    )
+    verdict = _doubted(loop, evidence, obstacle) or _finished(loop, evidence, obstacle) or obstacle
+    if verdict == _NEEDS_REVIEW and moment.background.has_agent and moment.can_wake and not obstacle:
+        return _wait_unless_fruitless(loop, evidence, moment) or verdict  # that agent may yet remove the doubt
+    return verdict or _background(loop, evidence, moment) or _stalled(evidence) or Verdict("block")
 
 
 def free_pass(loop: Loop, moment: Moment) -> Verdict | None:
@@ -83,13 +79,17 @@ def _budget_floor(moment: Moment, config: Config) -> Verdict | None:
 
 def _background(loop: Loop, evidence: Evidence, moment: Moment) -> Verdict | None:
     """Wait for other agents, or for anything else once the agent has stopped again with nothing changed."""
-    running, unchanged = moment.background, evidence.streak > 1
-    if not (running.has_subagent or running.has_teammate or (running.description and unchanged)):
+    running = moment.background
+    if not (running.has_agent or (running.description and evidence.streak > 1)):
         return None
     if not moment.can_wake:
         return Verdict("subagent-running") if running.has_teammate else None
-    wait = waits.for_background(loop, now=moment.now, unchanged=unchanged)
-    return _STALLED if wait.fruitless + 1 >= STALLED_AT else _BACKGROUND_WAIT
+    return _wait_unless_fruitless(loop, evidence, moment) or _STALLED
+
+
+def _wait_unless_fruitless(loop: Loop, evidence: Evidence, moment: Moment) -> Verdict | None:
+    wait = waits.for_background(loop, now=moment.now, unchanged=evidence.streak > 1)
+    return _BACKGROUND_WAIT if wait.fruitless + 1 < STALLED_AT else None
 
 
 def _unclear(evidence: Evidence) -> Verdict | None:

@@ -53,6 +53,10 @@ class Background(NamedTuple):
     has_subagent: bool = False
     has_teammate: bool = False  # unlike a subagent, it still counts as running when it is idle
 
+    @property
+    def has_agent(self) -> bool:
+        return self.has_subagent or self.has_teammate
+
 
 class Moment(NamedTuple):
     """The session's circumstances at a stop."""

@@ -9,8 +9,11 @@ from belay.doors.hooks.event import Event, Reply, shown
 from belay.engines.context import Context
 from belay.engines.registry import engine_of
 from belay.model.commands import Command
+from belay.model.loop import Loop
 from belay.model.parameters import bind
 from belay.model.replies.changes import Resumed
+from belay.model.request import with_settings
+from belay.model.spec import Spec
 from belay.operations import drafts, lifecycle
 from belay.operations.arm import STILL_PROMPTS
 from belay.operations.blueprint import NoChecks
@@ -43,8 +46,11 @@ def _draft(command: Command, given: Mapping[str, Sequence[str]], context: Contex
     caller = context.caller
     if not caller.session_id:
         raise BelayError("no session is known, so nothing was armed. Use `belay loop create`.")
-    drafts.begin(context.store, caller.session_id, bind(command.parameters, given))
+    settings = bind(command.parameters, given)
+    drafts.begin(context.store, caller.session_id, settings)
     message = "belay: no loop is armed yet. Claude will draft the checks first."
     if "--unattended" in given and caller.may_prompt:
         message += f"\nWarning: {STILL_PROMPTS}"
-    return Reply(message, context=briefs.DRAFTING)
+    unarmed = Loop("", "", spec=with_settings(Spec(), settings))  # its clock stands at 0
+    presence = waits.presence(unarmed, attended=caller.attends(unarmed), now=0)
+    return Reply(message, context=f"{briefs.DRAFTING}\n{presence}")
