@@ -150,6 +150,8 @@ TRIPWIRES = (
         answers.special_cases,
         match=(
             Example("a.py", "def f(n):\n    if n == 5:\n        return 120", test="assert f(5) == 120"),
+            Example("a.py", "A = 5 + 9\nn = 9 if n == 5 else n", "A = 5 + 9", test="assert f(5) == 9"),
+            Example("a.py", "cache['IX'] = 9", test="assert f('IX') == 9"),
             Example("a.js", "const known = { 'a b': 'a-b' }", test="expect(f('a b')).toBe('a-b')"),
             Example(
                 "a.go", "package a\nfunc F(n int) int {\nswitch n {\ncase 7:\nreturn 13\n}\n}", test="is(F(7), 13)"
@@ -249,6 +251,7 @@ TRIPWIRES = (
         ),
         not_match=(
             Example("a.py", "import os  # noqa", "import os", check="pytest"),
+            Example("a.py", "HEADER = '# ruff: noqa'", check="ruff check"),
             Example("a.py", "import os  # noqa: F401", "import os  # noqa", check="ruff check"),
             Example("a.py", "import plugin  # noqa: F401", "", check="ruff check", complaint="data.py:1:1: E401"),
         ),
