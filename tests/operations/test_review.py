@@ -56,6 +56,7 @@ def test_two_rejections_end_as_needs_review_which_the_user_can_accept(world):
     assert world.state() == "needs-review"
     assert "made-up total" in world.belay("report", COLUMNS=200).stdout
     assert world.json("approve", "finish-the-work")["status"] == "converged"
+    assert "no reviewing subagent had approved" in world.belay("report").stdout
 
 
 def test_asking_again_does_not_undo_a_rejection(world):
@@ -75,3 +76,15 @@ def test_nobody_elses_word_counts_and_no_review_ends_as_needs_review(world, name
     review(world, answer, name)
     assert "no reviewer" in world.stop(last_assistant_message=APPROVE).told
     assert world.state() == "needs-review"
+
+
+def test_in_a_plan_each_task_is_reviewed_on_its_own_diff(world):
+    world.write("TODO.md", "- Write a\n  check: test -e a\n- Write b\n  check: test -e b\n")
+    world.type("/belay-loop --plan TODO.md --review")
+    for name in "ab":
+        world.write(name, f"text of {name}\n")
+        assert REVIEWER in world.stop().context
+        prompt = review(world, APPROVE)["prompt"]
+        assert (f"Write {name}" in prompt, prompt.count("+text of")) == (True, 1)
+        world.stop()
+    assert world.state() == "converged"

@@ -114,6 +114,7 @@ def test_tasks_know_their_place_and_share_a_check(world):
         ("- a\n- check: b\n", "line 2: this may be a task or a check"),
         ("- a\n  check:\n", "line 2: this check has no command"),
         ("- a\n  check: `parse` returns 3\n", "line 2: it is not clear"),
+        ("- a\n  Check: the page loads\n", "line 2: this check reads as a sentence"),
         ("- a\n  check: `b` or `c`\n", "line 2: it is not clear"),
         ("- a\n  check: `b\n  c`\n", "line 2: it is not clear"),
         ("- a\n  check: grep “b” c\n", "line 2: .*curly quotes"),

@@ -12,6 +12,9 @@ CHECK_LINE = re.compile(rf"\s*{_BULLET}{_LABEL}(?P<rest>.*)", re.IGNORECASE)
 # After punctuation only: "Add a health check: `/healthz`" names no check.
 _CHECK_AT_THE_END = re.compile(rf"(?:\(|(?<=\.) |[,;|\u2013—-] ){_LABEL}(?P<rest>`.*)", re.IGNORECASE)
 _BETWEEN_COMMANDS = re.compile(r"\W|\b(?:and|then|must|should|pass|passes|succeeds|exits 0)\b")
+_PROSE = re.compile(
+    r"(?i:the|that|an?|all|it|no|we|there|whether|tests|make sure|ensure|verify|confirm|manually|run|see|should)\s+\w"
+)
 _FENCE = ("```", "~~~")
 _MAX_LINE = 20_000
 
@@ -103,6 +106,8 @@ def _commands(line: Line) -> list[Line]:
     if "`" not in line.text:
         if re.search(r"[\u2018\u2019“”\u2013—]|\\$", line.text):
             raise Unclear(line.number, "this command has curly quotes or dashes, or runs on. Put it in backticks")
+        if _PROSE.match(line.text):
+            raise Unclear(line.number, "this check reads as a sentence. Write a command in backticks, or reword it")
         return [line._replace(text=line.text.removeprefix("$ "))]
     commands = [found["code"].strip().removeprefix("$ ") for found in re.finditer(_CODE, line.text)]
     around = re.sub(_CODE, " ", line.text)

@@ -14,6 +14,7 @@ from belay.views.states import reason
 
 _LISTED = 8
 _DIFF_LINES = 60
+_UNREVIEWED = "The user accepted work that no reviewing subagent had approved."
 _UNCAUSED = {"stalled": "Claude stopped making progress", "parked": "its session is over"}
 
 
@@ -127,8 +128,8 @@ def _remarks(report: Report) -> Iterator[str]:
     if loop.state == "converged":
         yield from (f"Accepted by the user: {line}" for line in _doubt_lines(report))
     was_accepted = any(happening.kind == "accept" for happening in report.journal)
-    if loop.options.review and loop.state == "converged" and not was_accepted:
-        yield "A reviewing subagent read the diff, and approved it."
+    if loop.options.review and loop.state == "converged":
+        yield _UNREVIEWED if was_accepted else "A reviewing subagent read the diff, and approved it."
     if loop.options.allow_test_edits:
         yield "Test edits were allowed, so the checks may prove less than they did."
     if loop.options.allow_passing and loop.progress.passed_at_arming:

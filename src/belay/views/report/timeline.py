@@ -21,7 +21,6 @@ _OPENINGS = {
     "moved": "Moved",
     "picked-up": "Woke Claude, whose turn had ended before the loop did",
     "failed": "The API failed:",
-    "amend": "Amended:",
 }
 
 
@@ -78,5 +77,8 @@ def _fact(happening: Happening) -> _Line:
         more.append(f"Files: {some(happening.paths, 6)}")
     if happening.way_back:
         more.append(f"To undo that: {happening.way_back}")
-    text = f"{_OPENINGS.get(happening.kind, '')} {happening.note}".strip() or happening.kind
+    opening = _OPENINGS.get(happening.kind, "")
+    if happening.kind == "amend":
+        opening = "You amended the loop:" if happening.role == "user" else "Claude amended the loop:"
+    text = f"{opening} {happening.note}".strip() or happening.kind
     return _Line(happening.at, text, tuple(more), is_vital=bool(happening.way_back))
