@@ -11,10 +11,9 @@ import pytest
 from server import Server
 from world import OTHER_SESSION, ROOT, SAMPLES, SESSION, Reply, wait_for
 
-EVENTS = [
-    group[0]["hooks"][0]["args"][-1] for group in json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"].values()
-]
-EVERY_TURN = sorted(set(EVENTS) - {"session-start", "user-prompt-expansion"})
+HOOKS = json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]
+EVENTS = [hook["args"][-1] for groups in HOOKS.values() for group in groups for hook in group["hooks"]]
+EVERY_TURN = sorted(set(EVENTS) - {"session-start", "wake-fork", "user-prompt-expansion"})
 
 
 @pytest.fixture
