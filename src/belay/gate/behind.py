@@ -37,7 +37,7 @@ def calls_in(code: str, program: Program, command: Command) -> Iterator[Run]:
     via = command.source if program.path else program.interpreter
     for file, text in [(program.path, code), *called_code(code, command.scope, program.path)]:
         if file == program.path or not is_server(text):
-            for call in calls(text, command.scope, file=file):
+            for call in calls(text, command.scope, file=file, imported=file != program.path):
                 yield Run(call if isinstance(call, str) else shlex.join(call), via, stdin="", file=file)
 
 
@@ -65,6 +65,8 @@ def _is_own_verb(command: Command, before: str, rest: list[str]) -> bool:
     """Tell a tool's own `rm` from the program: it follows a noun, or what it removes is no file."""
     if names_resource([before]):
         return True
+    if all(word.startswith("-") for word in rest):  # the files come from its input
+        return False
     site, path = command.scope.site, command.scope.path
     return not any(word.startswith(("-r", "/")) or not known(word) or any(site.matching(path(word))) for word in rest)
 

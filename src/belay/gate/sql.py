@@ -4,7 +4,7 @@ import re
 
 _DATA = r"(?s)'[^']*+'?|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _START = r"(?imx) (?: ^ | [;()] | \b(?:analyze|begin|then|loop)\b ) [ \t]*+"
-_LOSES_ROWS = r"""drop \s+ (?: table | database | schema | keyspace | column | owned )
+_LOSES_ROWS = r"""drop \s+ (?: table | database | schema | keyspace | column | owned | measurement | series )
     | truncate \s+ [\w"`] | delete \s+ (?:\w+\s+)? from | update \s+ [^;\s]+ \s+ (?:\w+\s+){0,2} set
     | alter \s+ table \s [^;]{0,500}? \b drop"""
 _DROPS_OTHER = r"""drop \s+ (?: index | view | materialized | role | user | type | function | extension | sequence

@@ -33,7 +33,7 @@ _HTTP_CLIENT = r"\b(?:requests|httpx|aiohttp|axios|https?|got|ky)\b"
 _COMMAND_KEYWORD = re.compile(r"\s*\{?\s*(?:args|command|cmd)\s*[:=]\s*")
 
 
-def calls(code: str, scope: Scope, *, file: str = "") -> Iterator[str | list[str]]:
+def calls(code: str, scope: Scope, *, file: str = "", imported: bool = False) -> Iterator[str | list[str]]:
     """Yield shell code, or a command's words, for each call in *code* that matters. *file* is where it was found."""
     yield from libraries.release_calls(code, file)
     yield from libraries.database_calls(code, scope)
@@ -41,7 +41,7 @@ def calls(code: str, scope: Scope, *, file: str = "") -> Iterator[str | list[str
     signs = ["subprocess", "child_process", "system ", "$`", *(f"{name}(" for name in _KIND_OF)]
     if not any(sign in code for sign in signs):
         return
-    snippet = _Calls(code, scope)
+    snippet = _Calls(code, scope, imported=imported)
     call = rf"\b({'|'.join([*_KIND_OF, *snippet.runners])})(?:\(| (?=[\"']))"
     found = list(islice(re.finditer(call, snippet.masked), MAX_CALLS + 1))
     if len(found) > MAX_CALLS and not file:
@@ -54,8 +54,9 @@ def calls(code: str, scope: Scope, *, file: str = "") -> Iterator[str | list[str
 
 
 class _Calls(Snippet):
-    def __init__(self, code: str, scope: Scope) -> None:
+    def __init__(self, code: str, scope: Scope, *, imported: bool) -> None:
         super().__init__(code, scope)
+        self._imported = imported  # a module's caller may give it any address
         # The snippet's own functions that start a subprocess, each with the words that it puts before its arguments.
         self.runners = {
             match[1]: re.findall(r"[\w./-]+", code[slice(*match.span(3))])
@@ -95,7 +96,7 @@ class _Calls(Snippet):
         if name in ("axios", "request") and (given := re.search(r"""\burl ?[:=] ?["'`](http[^"'`$]+)""", arguments)):
             url = given[1]
         if not url.startswith("http") and self._speaks_http(name, receiver):
-            url = self._only_server and self._only_server + url.rpartition(UNKNOWN)[2].lstrip("/")
+            url = self._server and self._server + url.rpartition(UNKNOWN)[2].lstrip("/")
         only_queries = url.endswith("/graphql") and "mutation" not in self.code
         if url.startswith("http") and not only_queries:
             yield ["curl", "-X", verb, url]
@@ -106,9 +107,11 @@ class _Calls(Snippet):
         return name in ("fetch", "Request", "urlopen", "axios") or bool(re.search(_HTTP_CLIENT, client))
 
     @cached_property
-    def _only_server(self) -> str:
-        """Where a request goes whose address is put together as it runs: elsewhere, if all that the code names is."""
+    def _server(self) -> str:
+        """Where a request goes whose address is put together as it runs, or "" if that may be this machine."""
         addresses = services.named_addresses(self.code, self.scope)
+        if not addresses and not (self._imported or services.has_stand_in(self.code)):
+            addresses = [f"https://{UNKNOWN}"]
         return f"{addresses[0]}/" if addresses and not any(map(is_local, addresses)) else ""
 
     def _starts_processes(self, owner: str) -> bool:

@@ -11,6 +11,7 @@ from belay.shell.scope import Scope
 _SERVER_DRIVERS = ("'pg'", '"pg"', "postgres", "psycopg", "asyncpg", "mysql", "mongo", "neon", "redis")
 _DRIVERS = (*_SERVER_DRIVERS, "prisma", "sqlalchemy", "knex", "sequelize", "typeorm", "drizzle", "django", "alembic")
 _LOADS_SERVER_DRIVER = rf"\b(?:import|from|require)[ (]\S{{0,20}}?(?:{'|'.join(_SERVER_DRIVERS)})"
+_RUNS_SQL = (".query(", ".execute(")  # on a connection that another module has made
 _MIGRATES = r"\bawait migrate\(|\.migrate\.latest\(|\.(?:runMigrations|migrateToLatest)\(|\bcommand\.upgrade\("
 _SQL_START = re.compile(r"""(?i)['"`]+\s*(?:drop|truncate|delete|update|alter)\s""")
 _SERVES = r"\b(?:Flask|FastAPI|Hono|express|fastify|createServer|serve_forever|(?:Bun|Deno)\.serve|app\.listen)\("
@@ -29,7 +30,7 @@ def release_calls(code: str, file: str) -> Iterator[list[str]]:
 
 def database_calls(code: str, scope: Scope) -> Iterator[list[str]]:
     """Yield a command that runs the destructive statements in *code* on the database that it would reach."""
-    if not any(driver in code for driver in _DRIVERS):
+    if not any(sign in code for sign in (*_DRIVERS, *_RUNS_SQL)):
         return
     statements = [literal.strip("'\"`") for literal in re.findall(LITERAL, code) if _SQL_START.match(literal)]
     if re.search(_MIGRATES, code):
@@ -38,7 +39,9 @@ def database_calls(code: str, scope: Scope) -> Iterator[list[str]]:
         statements.append("DELETE FROM everything")
     if not statements:
         return
-    addresses = re.findall(databases.DATABASE_URL, code) or databases.configured_addresses(scope) or _by_keywords(code)
+    addresses = re.findall(databases.DATABASE_URL, code)
+    if not addresses and ("sqlite" not in code.lower() or any(driver in code for driver in _DRIVERS)):
+        addresses = databases.configured_addresses(scope) or _by_keywords(code)
     if addresses and not addresses[0].startswith(("file:", "sqlite")):
         yield ["psql", databases.without_secrets(addresses[0]), "-c", "; ".join(statements[:_MAX_STATEMENTS])]
 

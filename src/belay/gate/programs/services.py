@@ -22,7 +22,7 @@ _CHANGES = r"""(?x) (?<![\w]) (?:
     | (?:Delete|Put|Update|Terminate|Send|Publish) \w* Command
     | sendmail | stor(?:binary|lines) | exec_command | (?:chat_)?postMessage
     | (?<=s\.) create | (?<=origin\.) push | (?<=git\.) push ) (?=\()"""
-_STAND_IN = r"localhost|127\.0\.0\.1|endpoint_url|(?i:\bmoto\b|mock|emulator|localstack)"
+_STAND_IN = r"localhost|127\.0\.0\.1|endpoint_url|(?i:\bmoto\b|mock|emulator|localstack|\.listen\()"
 _VARIABLE = r"""(?:environ|getenv|ENV)(?:\.get)?[\[(]["'](\w+)["']|\benv\.(\w+)"""
 # An address that is assigned, or is a setting's default. Any other may be mere data.
 _BASE = r"""(?x) (?: = | \|\| | \?\? | baseU[Rr][Ll]: | [A-Z]["'], ) \ ?f? ["'`] (https?://[^\s"'`]+)
@@ -34,7 +34,7 @@ def library_calls(code: str, scope: Scope) -> Iterator[list[str]]:
     imported = ",".join([*re.findall(_PYTHON_IMPORT, code), *re.findall(_SCRIPT_IMPORT, code)]).split(",")
     names = {name for each in imported for name in _spellings(each.strip().partition(" ")[0])}
     client = min(names.intersection(_CLIENTS.split()), default="")
-    if not client or re.search(_STAND_IN, code):
+    if not client or has_stand_in(code):
         return
     addresses = named_addresses(code, scope)
     if addresses and all(map(is_local, addresses)):
@@ -43,6 +43,11 @@ def library_calls(code: str, scope: Scope) -> Iterator[list[str]]:
     for method in dict.fromkeys(re.findall(_CHANGES, blanked)):
         if not re.search(rf"\b(?:def|function) {method}\(", blanked):
             yield ["library", client, method]
+
+
+def has_stand_in(code: str) -> bool:
+    """Tell whether *code* shows a sign of talking to this machine, or to a mock, in place of a real service."""
+    return re.search(_STAND_IN, code) is not None
 
 
 def _spellings(module: str) -> tuple[str, str]:

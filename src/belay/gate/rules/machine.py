@@ -113,6 +113,14 @@ CHANGES = [
         passes=["shutdown -c"],
     ),
     Rule(
+        "trash gio",
+        "",
+        "empties your trash",
+        when=mentions("empty --empty"),
+        asks=["trash empty --all", "gio trash --empty"],
+        passes=["trash old.txt"],
+    ),
+    Rule(
         "iptables ip6tables nft ufw firewall-cmd pfctl",
         "",
         "takes down this machine's firewall",

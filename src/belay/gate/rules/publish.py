@@ -29,7 +29,7 @@ RULES = [
         "npm pnpm yarn bun",
         "publish|pub|unpublish|deprecate|undeprecate, dist-tag|dist-tags|tag|owner add|rm|remove|set,"
         "access set|grant|revoke|public|restricted, npm publish, npm tag add|remove, recursive publish,"
-        "token revoke",
+        "token revoke, org|team set|add|rm|create|destroy",
         _CHANGE,
         when=leaves_machine,
         asks=["npm publish", "pnpm --filter web publish", "yarn npm publish", "npm dist-tag add a@1 latest"],

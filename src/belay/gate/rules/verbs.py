@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
+from belay.gate.databases import is_throwaway
 from belay.gate.rules.rule import leaves_machine, reaches_out
+from belay.gate.sql import bulk_losses
 from belay.shell.behind.wrappers import only_wraps
 from belay.shell.command import Command, is_one_of
 from belay.tasks.runners import is_runner
@@ -19,7 +21,8 @@ _HARMLESS = f"""{_LISTS} read access logs tail download pull what-if validate ch
 _SHIPS = "deploy redeploy undeploy publish unpublish push upload"
 # These change a service wherever they stand.
 _CHANGES = f"""{_SHIPS} up down destroy delete del remove rm purge terminate teardown rollback promote apply provision
-    launch reset scale restart reboot submit put write post send setenv delete-* *-delete upload-* remove-*"""
+    launch reset scale restart reboot submit put write post send setenv delete-* *-delete upload-* remove-*
+    destroy-*"""
 # These do so only after a noun: `supabase start` and `wrangler update` act on this machine.
 _CHANGES_NOUN = """create add set unset update edit patch replace import restore start stop cancel enable disable call
     invoke trigger resize extend swap snapshot upgrade suspend resume pause undelete move migrate clone copy failover
@@ -38,19 +41,21 @@ _INSISTS = r"--(?:doit|do-it|no-dry-run|dry-run=false|auto-?approve|yes-i-\S+|i-
 _FORCES = "-f --force -y --yes --all --confirm --no-confirm"
 _DESTROYING_FLAG = r"--?(?:delete|del|erase|wipe|destroy|purge|drop)(?:-[a-z-]+)?(?:=true)?"
 _ACTION_FLAGS = "--mode --action --operation --op"
-_METHOD_FLAGS = "-X -m --method --request"
+_METHOD_FLAGS = "-X -m --method --request --request-method"
+_RECIPIENT_FLAGS = "--to --recipient"
+_STATEMENT_FLAGS = "-e -c -q -execute --execute --query --command --sql"
 _ELSEWHERE = r"(?!file:)[a-z][a-z0-9]*://|[\w.@-]{2,}:(?:/|$)"
 _MEDIA = r"(?i)\.(?:gif|jpe?g|png|mp[34]|flac|mkv|pdf|xml|torrent|zip|phar|db|sqlite3?)$"
 _SENDING_FLAG = r"--(?:publish|push|deploy|upload(?:-file)?|put(?:-file)?|post|send(?:-\w+)?)(?:=true)?"
 _ACTING_NAME = r"""(?x) (?:^|[-_]) (?: deploy | publish | upload(?:er)? | destroy | delete | purge | empty ) (?:[-_]|$)
-    | (?: send | [-_]pub | wipe ) $ | ^transfer | coveralls | codecov"""
+    | (?: send | [-_]pub | wipe | -rm | (?:user|group)del ) $ | ^pastebin | ^transfer | coveralls | codecov"""
 # What follows one of these is a name.
 TAKES_NAME = "activate use add install uninstall require update upgrade why build serve start watch allow g"
 _RESOURCES = """app application bucket cluster database dataset db deployment dns domain droplet environment function
     instance machine org pipeline project queue secret server service site stack topic vm volume workspace node index
     indices indexes collection table record snapshot backup archive repo user account key stream namespace
     object zone message branch release data all team member role token
-    certificate disk pool partition filesystem subvolume history password vault"""
+    certificate credential device disk pool partition filesystem subvolume history password vault"""
 # Things that a tool keeps for itself on this machine, and can make again.
 _EXPENDABLE = (
     "cache caches cookies console errors tmp temp build artifacts toolchain venv env simulator simctl alias rule tag"
@@ -111,7 +116,7 @@ def ships_or_destroys(command: Command) -> bool:
     if "_" in command.program:  # most likely a function, whose words are anything
         return False
     sends = [] if command.program in _LOCAL_MACHINES.split() else _SENDS.split()
-    return _has_verb(command, lambda word: word in sends or _destroys(command, word, words))
+    return _has_verb(command, lambda word: word.partition("-")[0] in sends or _destroys(command, word, words))
 
 
 def _acts_by_flag(command: Command, words: list[str]) -> bool:
@@ -120,9 +125,13 @@ def _acts_by_flag(command: Command, words: list[str]) -> bool:
         return False
     if any(re.fullmatch(_SENDING_FLAG, flag) or re.fullmatch(_INSISTS, flag) for flag in flags):
         return True
-    options = command.split(f"{_ACTION_FLAGS} {_METHOD_FLAGS}")
+    options = command.split(f"{_ACTION_FLAGS} {_METHOD_FLAGS} {_RECIPIENT_FLAGS} {_STATEMENT_FLAGS}")
     if options.value(_METHOD_FLAGS) in ("POST", "PUT", "PATCH", "DELETE"):
-        return reaches_out(command, [arg for arg in command.args if "://" in arg])
+        return not any(re.search(r"localhost|127\.0\.0\.1", arg) for arg in command.args)
+    if "@" in options.value(_RECIPIENT_FLAGS)[1:] and options.has("--subject --message --body"):
+        return True
+    if bulk_losses(options.value(_STATEMENT_FLAGS)):
+        return not _edits_file(command) and not any(map(is_throwaway, command.args[:20]))
     action = options.value(_ACTION_FLAGS)
     if action in _SHIPS.split() or is_one_of(action, _DESTROYS.split()):
         return True
@@ -165,7 +174,7 @@ def _destroys(command: Command, verb: str, words: list[str]) -> bool:
     if verb.startswith(("del", "rm")) and names_resource([re.sub("^(?:del|rm)", "", verb)]):  # as in `delsnapshot`
         return True
     first, *rest = verb.split("-")
-    if any(is_one_of(part, _DESTROYS_IF_UNKNOWN.split()) for part in (first, *rest)):
+    if any(is_one_of(part, _DESTROYS_IF_UNKNOWN.split()) for part in (first, *rest[-1:])):
         return not _edits_file(command)
     manages = command.program.endswith(("ctl", "adm", "admin", "manage"))
     return first in _REMOVES.split() and (manages or command.has(_FORCES) or names_resource([*words, *rest]))
