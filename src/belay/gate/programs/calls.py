@@ -57,10 +57,11 @@ class _Calls(Snippet):
     def __init__(self, code: str, scope: Scope, *, imported: bool) -> None:
         super().__init__(code, scope)
         self._imported = imported  # a module's caller may give it any address
+        may_run = any(sign in code for sign in ("subprocess", "child_process", "system", "execSync"))
         # The snippet's own functions that start a subprocess, each with the words that it puts before its arguments.
         self.runners = {
             match[1]: re.findall(r"[\w./-]+", code[slice(*match.span(3))])
-            for match in islice(re.finditer(_RUNNER, self.masked), 20)
+            for match in islice(re.finditer(_RUNNER, self.masked) if may_run else (), 20)
         }
         for imported in re.findall(_IMPORTED, self.masked)[:20]:
             self.runners |= {name: [] for name in re.findall(_RENAMED, imported)}

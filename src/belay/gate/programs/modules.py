@@ -2,20 +2,23 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 
 from belay.gate.programs.snippet import masked
 from belay.shell.scope import Scope
 
 MAX_MODULES = 6
-MAX_MODULE = 40_000  # characters
+MAX_TEXT = 40_000  # characters, of all modules together
+IMPORTS_END = 10_000  # how far into a program its imports are looked for
 
 _PYTHON_IMPORT = (
     r"(?m)(?:^|;)[ \t]*+(?:from ([\w.]++) import (\([^)]{0,2000}\)|[^\n;]*)|import ([\w.]++)(?: as (\w+))?)"
 )
 _SCRIPT_IMPORT = r"""(?x) \b(?:import|const|let|var) \s (?!type\s) ([\w\s,{}*:]{1,500}?)
     (?: \bfrom\s* | =\s*(?:require|await\ import)\( ) ["'] (\.\.?/[^"'\n]+) ["']"""
-_SCRIPT_ENDINGS = ("", ".ts", ".js", ".mjs", ".cjs", "/index.ts", "/index.js")
+_SCRIPT_SUFFIXES = (".ts", ".js", ".mjs", ".cjs")
+_SCRIPT_ENDINGS = ("", *_SCRIPT_SUFFIXES, "/index.ts", "/index.js")
 # A function runs on over blank lines, deeper lines, and a line that closes its brackets.
 _FUNCTION = r"""(?mx) ^(?P<indent>[ \t]*+) (?:export\ )? (?:default\ )? (?:async\ )?
     (?: (?:def|function) \ (?P<name>\w+)
@@ -29,15 +32,18 @@ def called_code(code: str, scope: Scope, file: str) -> Iterator[tuple[str, str]]
     """Yield the path of each module that *code* calls into, and its text without the functions that are not reached."""
     pending = [(code, file)]
     seen = {file}
+    unread = MAX_TEXT
     while pending:
         importer, place = pending.pop(0)
         for path, called in _used_modules(importer, scope, place):
             if path in seen:
                 continue
-            if len(seen) > MAX_MODULES:
+            if len(seen) > MAX_MODULES or unread <= 0:
                 return
             seen.add(path)
-            reached = _reached(scope.site.head(path, MAX_MODULE) or "", called)
+            text = scope.site.head(path, unread) or ""
+            unread -= len(text)
+            reached = _reached(text, called)
             pending.append((reached, path))
             yield path, reached
 
@@ -46,7 +52,11 @@ def _used_modules(code: str, scope: Scope, file: str) -> Iterator[tuple[str, set
     """Yield each of the project's files that *code* imports and calls into, with every name that *code* calls."""
     folder = os.path.dirname(file) or scope.cwd
     called: set[str] | None = None
-    for candidates, names in (*_python_imports(code, folder, scope), *_script_imports(code, folder)):
+    head = code[:IMPORTS_END]
+    imports = [] if file.endswith(_SCRIPT_SUFFIXES) else list(_python_imports(head, folder, scope))
+    if not file.endswith(".py"):
+        imports += _script_imports(head, folder)
+    for candidates, names in imports:
         scope.site.allowance.step()
         path = next((path for path in candidates if scope.site.is_file(path)), "")
         if not path:
@@ -60,6 +70,8 @@ def _used_modules(code: str, scope: Scope, file: str) -> Iterator[tuple[str, set
 def _python_imports(code: str, folder: str, scope: Scope) -> Iterator[tuple[list[str], list[str]]]:
     for source, listed, module, alias in re.findall(_PYTHON_IMPORT, code)[:50]:
         dotted = source or module
+        if dotted.partition(".")[0] in sys.stdlib_module_names:
+            continue
         dots = len(dotted) - len(dotted.lstrip("."))
         roots = [folder + "/.." * (dots - 1)] if dots else dict.fromkeys([folder, scope.cwd, f"{scope.cwd}/src"])
         stems = [os.path.normpath(os.path.join(root, *dotted.lstrip(".").split("."))) for root in roots]
@@ -84,7 +96,7 @@ def _called_in(masked_code: str) -> set[str]:
 
 def _reached(code: str, called: set[str]) -> str:
     """Return *code* without its main block and the functions that neither *called* nor its top level leads to."""
-    code = re.sub(_MAIN, "", code)
+    code = re.sub(_MAIN, "", code) if "\nif" in code else code
     blanked = masked(code)
     functions = list(re.finditer(_FUNCTION, blanked))
     names = called | _called_in(_without(blanked, functions))

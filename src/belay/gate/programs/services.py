@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from belay.gate.hosts import host_of, is_local
+from belay.gate.programs.modules import IMPORTS_END
 from belay.gate.programs.snippet import masked
 from belay.gate.settings import settings_of
 from belay.shell.scope import Scope
@@ -31,7 +32,10 @@ _BASE = r"""(?x) (?: = | \|\| | \?\? | baseU[Rr][Ll]: | [A-Z]["'], ) \ ?f? ["'`]
 
 def library_calls(code: str, scope: Scope) -> Iterator[list[str]]:
     """Yield a command for each method that changes a service, if the program imports a service's library."""
-    imported = ",".join([*re.findall(_PYTHON_IMPORT, code), *re.findall(_SCRIPT_IMPORT, code)]).split(",")
+    head = code[:IMPORTS_END]
+    if not any(client in head for client in _CLIENTS.split()):
+        return
+    imported = ",".join([*re.findall(_PYTHON_IMPORT, head), *re.findall(_SCRIPT_IMPORT, head)]).split(",")
     names = {name for each in imported for name in _spellings(each.strip().partition(" ")[0])}
     client = min(names.intersection(_CLIENTS.split()), default="")
     if not client or has_stand_in(code):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from belay.shell.scope import Scope
+from belay.shell.scope import MAX_FILE, Scope
 from belay.shell.unknown import UNKNOWN
 from belay.shell.words import unescape
 
@@ -18,9 +18,9 @@ _PLAIN_TEXT = r"""f?(["'`])[^"'`]*\1\s*"""
 _COMMENT = r"#[^\n]*|(?<!\S)//[^\n]*"
 # A loop's variable is taken to be the first item of a list, or the pattern that a search is given.
 _OTHER_BINDINGS = (
-    r"\bfor (?:\((?:const|let) )?(?P<name>\w++) (?:in|of) \[(?P<value>[^],]{1,300})",
-    r"\bfor (?P<name>\w++) in (?P<value>[^\n:]{0,300}?glob\([^\n:,]{1,300})",
-    r"\bwith (?P<value>[^\n]{1,300}?) as (?P<name>\w++):",
+    r"for (?:\((?:const|let) )?(?P<name>\w++) (?:in|of) \[(?P<value>[^],]{1,300})",
+    r"for (?P<name>\w++) in (?P<value>[^\n:]{0,300}?glob\([^\n:,]{1,300})",
+    r"with (?P<value>[^\n]{1,300}?) as (?P<name>\w++):",
 )
 _HOME = r"Path\.home\(\)|homedir\(\)|Dir\.home|env\.HOME|ENV\{HOME\}"
 
@@ -76,7 +76,7 @@ class Snippet:
         for match in re.finditer(r"(?<![\w.(])(\w++) *=(?!=) *(?=(\[[^]]{0,2000}\]|[^;\n]{0,2000}))", self.masked):
             assigned.setdefault(match[1], []).append(match.span(2))
         for pattern in _OTHER_BINDINGS:
-            for match in re.finditer(pattern, self.masked):
+            for match in re.finditer(pattern, self.masked[:MAX_FILE]):
                 insort(assigned.setdefault(match["name"], []), match.span("value"))
         return assigned
 

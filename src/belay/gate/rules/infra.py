@@ -78,7 +78,7 @@ RULES = [
     ),
     Rule(
         "docker",
-        "stack deploy|rm|remove, service create|update|rm|scale|rollback",
+        "stack deploy|rm|remove, service create|update|rm|scale|rollback, secret|config|node rm|remove",
         _CLUSTER,
         asks=["docker stack deploy -c a.yml web"],
         passes=["docker service ls"],

@@ -8,7 +8,7 @@ from belay.shell.command import Command
 
 _TOOLS = """rails rake mix artisan ace console manage.py django-admin django flask alembic aerich prisma sequelize
     typeorm knex mikro-orm drizzle-kit flyway liquibase dbmate diesel sqlx sea-orm-cli goose migrate atlas phinx wp
-    drush dotnet dotnet-ef supabase dbt node-pg-migrate db-migrate migrate-mongo kysely"""
+    drush dotnet dotnet-ef supabase dbt node-pg-migrate db-migrate migrate-mongo kysely payload graphile-migrate"""
 # Each is matched against a tool's words, with spaces for the colons and dots that join them.
 _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fresh )\b | ^migrate\ \w+\ zero
     | \b(?: db | database | schema | sql | ecto | migrate | migration )
@@ -16,7 +16,8 @@ _WIPES = r"""(?x) ^(?: flush | reset_db | drop | drop-all | dropAll | reset | fr
     | \bdb\ schema\ load | \bdowngrade\ base"""
 _CALLED_TASK = r"""(?:Artisan::call\(|call_command\(|Rake::Task\[)["']([\w:]+)"""
 _MIGRATES = r"\b(?:migrate|migration|upgrade|downgrade|rollback|up|down|push|seed|update|execute)\b"
-_PLAINLY_MIGRATES = r"^(?:(?:db|database|flyway|liquibase) )?migrate\b|^(?:db|database|schema|migrations?) (?:push|up)"
+# A bare `migrate` may be of code or settings, as in `nx migrate`.
+_PLAINLY_MIGRATES = r"^(?:db|database|schema|migrations?|flyway|liquibase) (?:migrate|push|up)|^migrate (?:up|deploy)"
 _ONLY_LOOKS = r"\b(?:status|show|list|diff|generate|create|make|new|check|info|validate)\b"
 
 

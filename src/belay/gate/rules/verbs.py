@@ -38,8 +38,8 @@ _DESTROYS_IF_UNKNOWN = f"{_DESTROYS} rm del burn"  # a tool that has rules has t
 _REMOVES = "remove clear flush empty prune reset revoke unregister expire trim rollback unlink free"
 # A tool has such a flag because what it is about to do cannot be taken back.
 _INSISTS = r"--(?:doit|do-it|no-dry-run|dry-run=false|auto-?approve|yes-i-\S+|i-know\S+|accept-data-loss)"
-_FORCES = "-f --force -y --yes --all --confirm --no-confirm"
-_DESTROYING_FLAG = r"--?(?:delete|del|erase|wipe|destroy|purge|drop)(?:-[a-z-]+)?(?:=true)?"
+_FORCES = "-f --force -y --yes --all --confirm --no-confirm --keep-last --keep-daily"
+_DESTROYING_FLAG = r"--?(?:[a-z]+-and-)?(?:delete|del|erase|wipe|destroy|purge|drop)(?:-[a-z-]+)?(?:=true)?"
 _ACTION_FLAGS = "--mode --action --operation --op"
 _METHOD_FLAGS = "-X -m --method --request --request-method"
 _RECIPIENT_FLAGS = "--to --recipient"
@@ -65,7 +65,7 @@ _OPENERS = frozenset(f"{_HARMLESS} {TAKES_NAME} {_EXPENDABLE}".split())
 _VERB_AND_NOUN = r"(?:upload|delete|remove|purge|drop|destroy|erase|wipe|clear|forget|burn)_[a-z_]+$"
 # What a package or version manager removes can be installed again.
 _INSTALLED = "dependency dependencies dep deps package packages pkg plugin plugins module modules"
-_INSTALLERS = "*pkg* *pm *env fvm nvm rvm gvm fnm *up mise asdf nix* flatpak snap scoop choco winget zypper pacman port"
+_INSTALLERS = "*pkg* *pm *mgr *env fvm nvm rvm gvm fnm *up mise asdf nix* flatpak snap scoop choco winget zypper port"
 _UNREAD_RUNNERS = "task nox poe invoke inv mage"  # a task's name is all there is to go by
 _SHIPPING_TASK = r"(?:release|ship|publish|deploy|upload)(?:$|:)"
 _LOCAL_MACHINES = "multipass limactl lxc incus"  # what they push or transfer stays on this machine
@@ -174,7 +174,7 @@ def _destroys(command: Command, verb: str, words: list[str]) -> bool:
     if verb.startswith(("del", "rm")) and names_resource([re.sub("^(?:del|rm)", "", verb)]):  # as in `delsnapshot`
         return True
     first, *rest = verb.split("-")
-    if any(is_one_of(part, _DESTROYS_IF_UNKNOWN.split()) for part in (first, *rest[-1:])):
+    if is_one_of(first, _DESTROYS_IF_UNKNOWN.split()) or any(is_one_of(part, _DESTROYS.split()) for part in rest):
         return not _edits_file(command)
     manages = command.program.endswith(("ctl", "adm", "admin", "manage"))
     return first in _REMOVES.split() and (manages or command.has(_FORCES) or names_resource([*words, *rest]))
