@@ -24,13 +24,16 @@ from belay.store import database
 
 # Earlier versions drop all but the first line of a slash command's answer. scripts/setup reads this line.
 OLDEST_CLAUDE_CODE = "2.1.354"
+# This package is loaded by the project's own test runner, and imports what that has.
+_RUNS_IN_THE_PROJECT = "belay.checks.inside"
 
 
 def runtime() -> Iterator[Finding]:
     """Import all of belay, and so the libraries that it needs."""
     try:
         for module in pkgutil.walk_packages(belay.__path__, "belay."):
-            import_module(module.name)
+            if not module.name.startswith(_RUNS_IN_THE_PROJECT):
+                import_module(module.name)
     except ImportError as error:
         yield problem("runtime", f"a library does not load: {error}", _runtime_fix())
     else:
