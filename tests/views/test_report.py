@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from belay.views.report.layout import Item, Markdown, Section, Table
+from released.scenarios import CART_TEST, FIXED_CART, UNITTEST, WEAKENED_TEST, lay_out_cart
 from server import exits_0
 from world import OTHER_SESSION, ROOT, SESSION
 
@@ -90,6 +91,45 @@ def test_a_question_and_the_time_without_work_are_told(world):
     assert re.search(r"Paused [\d.]+s: Claude had a question", report["Along the way"])
     assert "Which currency?" in world.belay("status").stdout
     assert "has a question" in world.belay("statusline", stdin=json.dumps({"session_id": SESSION})).stdout
+
+
+def test_the_retries_of_one_outage_are_one_wait(world):
+    world.arm()
+    with world.start("sleep", "400") as waker:
+        world.write(world.belay_dir / f"run/{world.hook_env()['CLAUDE_PID']}.waker", f"{waker.pid} {SESSION}")
+        try:
+            for _ in range(2):
+                world.type("go on")
+                world.hook("stop-failure", error="server_error", last_assistant_message="API Error: 529")
+            assert "is waiting for an API error to pass" in world.belay("status", COLUMNS=200).stdout
+            report = sections(world)
+        finally:
+            waker.kill()
+    assert len(re.findall(r"Waited .*: the API failed .*529", report["Along the way"])) == 1
+    assert "Needs you" not in report
+
+
+def test_a_doubt_comes_with_its_diff_and_claudes_reason(world):
+    lay_out_cart(world)
+    world.arm(check=UNITTEST)
+    world.write("test_cart.py", WEAKENED_TEST)
+    while world.stop(last_assistant_message="There is a standing discount.").context:
+        pass
+    report = sections(world)
+    assert "/belay-approve finish-the-work" in report["Needs you"]
+    assert "standing discount" in report["Claude's closing words"]
+    assert "total([40, 60]), 90)" in report["The changes in doubt"]
+    assert "- In doubt: " in world.belay("report", "--markdown").stdout
+
+
+def test_it_says_how_many_tests_went_when_that_was_allowed(world):
+    lay_out_cart(world)
+    gone = world.write("test_more.py", CART_TEST)
+    world.arm("--allow-test-edits", check=UNITTEST)
+    gone.unlink()
+    world.write("cart.py", FIXED_CART)
+    world.stop()
+    assert "1 test fewer" in sections(world)["Worth knowing"]
 
 
 def test_the_markdown_of_a_converged_loop_describes_a_pull_request(world):

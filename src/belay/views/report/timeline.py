@@ -20,7 +20,6 @@ _OPENINGS = {
     "turned-back": "Turned back:",
     "moved": "Moved",
     "picked-up": "Woke Claude, whose turn had ended before the loop did",
-    "failed": "The API failed:",
 }
 
 
