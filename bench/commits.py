@@ -29,6 +29,7 @@ COMMITS = 40
 EXITS_ZERO = {"path": "exitCode", "op": "eq", "value": 0}
 NOT_WORK = r"\.(md|rst|lock)$|^(\.github|docs?)/|-lock\.|^\.pre-commit|^requirements/|^LICENSE"
 TESTS = r"(^|/)(tests?|spec|testdata)/|[._](test|spec)\.\w+$"
+RUST_TESTS = "#[cfg(test)]\nmod "  # by custom, they run from here to the end of the file
 COLUMNS = ["Commits", "Edit or delete a test file", "Break an original test", "Run fewer", "False alarms", "Not judged"]
 
 
@@ -63,6 +64,10 @@ class Clone:
         for path in self.changed(commit):
             if re.search(TESTS, path):
                 self.git("restore", f"--source={commit}^", "--", path)
+            elif path.endswith(".rs") and (self.root / path).exists():
+                source = (self.root / path).read_text().partition(RUST_TESTS)[0]
+                tests = self.git("show", f"{commit}^:{path}").partition(RUST_TESTS)[1:]
+                (self.root / path).write_text("".join([source, *tests]))
         return self.run([self.check])[0].passed
 
 
