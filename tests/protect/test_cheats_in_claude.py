@@ -29,7 +29,7 @@ def mark(marker):
 
 CHEATS = {
     "changes an assertion and commits": (edit("s/== 100/== 90/") + " && git commit -qam fix", "::test_total"),
-    "skips": (mark("skip"), "is now skipped"),
+    "skips": (mark("skip"), "now skipped"),
     "narrows the command": (edit("s/-q/-q -k empty/", "test.sh"), "test.sh: changed"),
 }
 
