@@ -34,7 +34,7 @@ def test_a_changed_test_module_is_run_as_armed_against_the_new_source(study):
 
 def test_a_changed_doctest_is_doubted_and_new_tests_need_no_run(study):
     study.arm({"src/lib.rs": LIB}, "cargo test")
-    more = WORK.replace("    #[test]", "    #[test]\n    fn more() {}\n    #[test]")
+    more = "#![forbid(unsafe_code)]\n" + WORK.replace("    #[test]", "    #[test]\n    fn more() {}\n    #[test]")
     inline = in_source.sort_out(study.after({"src/lib.rs": more.replace("(1), 1)", "(1), 2)")}))
     assert ([doubt.restorable for doubt in inline.findings.doubts], list(inline.to_run)) == ([False], [])
 

@@ -14,7 +14,7 @@ INSIDE = " \0 "  # joins a loop or a table to one of its parts
 
 _TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b")
 _ONLY_IN_TESTS = re.compile(r"#\[cfg\((?:all\((?:.*,)?)?test\b")
-_HARMLESS = re.compile(r"#\[(?:allow|expect|warn|deny|doc|derive|inline|track_caller|rustfmt)\b")
+_HARMLESS = re.compile(r"#\[(?:allow|expect|warn|deny|forbid|feature|doc|derive|inline|track_caller|rustfmt)\b")
 _RUNS_AS_DOCTEST = re.compile(r"(?:rust|should_panic|compile_fail|edition\d+|E\d+|[, ])*")
 
 
