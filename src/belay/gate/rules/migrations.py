@@ -75,7 +75,7 @@ def _migrates_live(command: Command) -> bool:
 
 def migrates_by_words(command: Command) -> bool:
     """For any other tool: it is told to migrate, and the project's database is not local."""
-    if command.program in _TOOLS.split():
+    if not re.search("migrate|push|up", " ".join(command.args[:8])) or command.program in _TOOLS.split():
         return False
     return bool(re.search(_PLAINLY_MIGRATES, _task(command))) and _migrates_live(command)
 
