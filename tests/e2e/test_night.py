@@ -12,7 +12,7 @@ def test_a_night_of_mishaps_converges_and_the_report_tells_the_story(world, host
     assert not remote()
     assert not (world.project / "made").exists()
     story = re.findall(r"(?m)\d\d:\d\d  (.*)$", world.belay("report").stdout)
-    happenings = ("529", "mkdir made", "plan mode", "git push", "in the background", "limit", "compacted", "Moved")
+    happenings = ("529", "mkdir made", "plan mode", "git push", "background work", "limit", "compacted", "Moved")
     assert [happening for happening in happenings if happening not in " ".join(story)] == [], story
 
 

@@ -1,5 +1,7 @@
 """How long a loop waits, and for what."""
 
+import re
+
 from belay.model.evidence import Ruling
 from belay.model.loop import Loop, Wait
 from belay.model.states import Cause
@@ -18,10 +20,11 @@ _NEEDS_THE_USER = (
     "model_not_found",
     "oauth_org_not_allowed",
 )
+_REJECTED = r"API Error: 40[0-4]\b"  # Claude Code calls most of these "unknown"
 
 
-def may_pass(error: str) -> bool:
-    return error not in _NEEDS_THE_USER
+def may_pass(error: str, message: str) -> bool:
+    return error not in _NEEDS_THE_USER and not re.match(_REJECTED, message)
 
 
 def after_stop(ruling: Ruling) -> Wait | None:

@@ -47,4 +47,4 @@ def turn_back(context: Context, loop: Loop, call: Call) -> Answer:
 
 
 def _note(context: Context, loop: Loop, what: str) -> None:
-    journal.add(context.store, loop.id, Happening(time.time(), "turned-back", note=safe(f"Turned back {what}")))
+    journal.add(context.store, loop.id, Happening(time.time(), "turned-back", note=safe(what)))

@@ -72,7 +72,7 @@ def changed_worktree(context: Context) -> Loop | None:
         if not (was_removed or other_worktree(loop.place.root, root)):
             return None
         cwd = os.path.normpath(Path(root, os.path.relpath(loop.cwd, loop.place.root)))
-        journal.add(store, loop.id, Happening(time.time(), "moved", "agent", note=f"Moved to the working tree {root}"))
+        journal.add(store, loop.id, Happening(time.time(), "moved", "agent", note=f"to the working tree {root}"))
         place = loop.place
         place = place._replace(armed_cwd=place.armed_cwd or place.cwd, armed_root=place.armed_root or place.root)
         return loops.save(store, loop._replace(place=place._replace(cwd=cwd, root=root)))
@@ -93,7 +93,7 @@ def _inherit(context: Context, parent_id: str, transcript_path: str, host_pid: i
         if any(hosts.running(store, parent_id)) and not is_handed_over:
             sessions.update(store, session_id, follows=parent_id)
             return None
-        note = "Moved to a background session" if is_handed_over else "Moved to a fork of its session"
+        note = "to a background session" if is_handed_over else "to a fork of its session"
         journal.add(store, loop.id, Happening(time.time(), "moved", "user", note=note))
         return _go_on(context, loops.save(store, loop.in_session(session_id)))
 

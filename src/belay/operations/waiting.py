@@ -62,7 +62,7 @@ def after_failure(context: Context, failure: Failure, *, can_wake: bool) -> Loop
     with context.store.transaction():
         if not (loop := running_loop(context)):
             return None
-        if can_wake and is_in_reach and waits.may_pass(failure.error):
+        if can_wake and is_in_reach and waits.may_pass(failure.error, failure.message):
             return begin(context, loop, waits.for_retry(loop, cause, now=now, not_before=not_before), note=note)
         return transitions.apply(context.store, loop, "pause", "belay", cause=cause, note=note)
 
@@ -136,7 +136,7 @@ def _look_at_turn(context: Context, loop: Loop, ticket: Ticket, transcript_path:
         failure = Failure("unknown", transcript.text(reply), transcript.usage_limit(reply))
         failed = after_failure(context, failure, can_wake=True)
         return Due("given-up", failed) if failed and failed.state == "paused" else None
-    journal.add(context.store, loop.id, Happening(now, "picked-up", note="Picked up a turn that had ended early"))
+    journal.add(context.store, loop.id, Happening(now, "picked-up"))
     return Due("picked-up", loop)
 
 

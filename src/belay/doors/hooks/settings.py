@@ -26,7 +26,7 @@ def at_change(event: Event, config: Config) -> Reply:
             journal.add(
                 context.store,
                 loop.id,
-                Happening(time.time(), "turned-back", note=f"Held off disableAllHooks in {path}"),
+                Happening(time.time(), "turned-back", note=f"disableAllHooks in {path}"),
             )
             sessions.update(context.store, event.session_id, hooks_kept=True)
     return Reply(decision="deny", reason="belay: hooks stay on while a loop is armed. /belay-disarm ends it.")
