@@ -1,9 +1,9 @@
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from belay.base import codec
 from belay.base.errors import BelayError
 from belay.checks.schema import command_criterion, parse_checks
 from belay.model.check import Check
@@ -19,7 +19,7 @@ def criterion(probe=(), **assertion):
 def test_checks_are_numbered_and_survive_json():
     checks = parse_checks([command_criterion("pytest -q"), criterion(HTTP)])
     assert [(c.id, c.command, c.timeout_s) for c in checks] == [("c1", "pytest -q", 600), ("c2", None, 30)]
-    assert [Check(*json.loads(json.dumps(check))) for check in checks] == checks
+    assert [codec.loads(Check, codec.dumps(check)) for check in checks] == checks
 
 
 def test_the_short_form_reaches_keyoku_in_the_form_that_works():

@@ -40,7 +40,7 @@ def test_the_loop_converges_and_goes_quiet_once_the_checks_pass(world):
 
 def test_two_of_three_checks_is_not_success(world):
     world.arm("--check", "true", "--check", "echo fine")
-    assert "2 of 3 checks pass" in world.stop().told
+    assert "1 of 3 checks failing" in world.stop().told
     assert world.state() == "active"
 
 

@@ -14,9 +14,10 @@ _NAMED_REQUESTS = 5
 
 def held(ruling: Ruling) -> str:
     loop, evidence = ruling.loop, ruling.evidence
-    total = len(evidence.results or ())
-    passing = f", {total - len(evidence.failing)} of {total} checks pass" if total > 1 else ""
-    return f"belay: hold {loop.counts.holds + 1} of {loop.bounds.max_holds}{passing}: {failures(ruling)}."
+    results = evidence.results or ()
+    failing = sum(result.outcome != "not-run" for result in evidence.failing)
+    count = f", {failing} of {len(results)} checks failing" if len(results) > 1 else ""
+    return f"belay: hold {loop.counts.holds + 1} of {loop.bounds.max_holds}{count}: {failures(ruling)}."
 
 
 def converged(ruling: Ruling) -> str:
