@@ -1,13 +1,14 @@
 """Judge a converged loop again if its turn goes on and changes files, as it does when another Stop hook blocks."""
 
 from belay.engines.context import Context
+from belay.engines.registry import engine_of
 from belay.model.loop import Loop
 from belay.store import loops, transitions
 
 
 def reopen_if_changed(context: Context, ended: Loop | None) -> Loop | None:
     """Return the loop, active again, or None if its ending stands. *ended* is the one whose gate is still on."""
-    if not ended or ended.engine != "embedded" or not ended.allows("reopen", "belay"):
+    if not ended or not engine_of(ended).runs_checks or not ended.allows("reopen", "belay"):
         return None
     from belay.engines.embedded import saving, verdict
 
