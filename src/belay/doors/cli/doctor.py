@@ -8,7 +8,8 @@ import click
 from belay.doors.cli.install import config_dir_option, use_config_dir
 from belay.doors.cli.output import console, json_option, print_json
 from belay.operations.doctor import report
-from belay.operations.doctor.finding import Finding
+from belay.operations.doctor.finding import Finding, healthy
+from belay.views.released import setting_up
 
 _COLOURS = {"ok": "green", "info": None, "warning": "yellow", "problem": "red"}
 
@@ -24,10 +25,10 @@ def doctor(config_dir: Path | None, as_json: bool) -> None:
     use_config_dir(config_dir)
     findings = report.examine(Path.cwd())
     if as_json:
-        print_json(report.as_json(findings))
+        print_json(setting_up.doctor(findings))
     else:
         print_findings(findings)
-    sys.exit(0 if report.healthy(findings) else 1)
+    sys.exit(0 if healthy(findings) else 1)
 
 
 def print_findings(findings: list[Finding]) -> None:

@@ -9,9 +9,10 @@ import click
 from belay.base import config
 from belay.doors.cli.output import json_option, print_json
 from belay.engines.backup import TreeAsItIs
-from belay.gate.judge import Finding, Place, judge_call, pattern_warnings
+from belay.gate.judge import Place, judge_call, pattern_warnings
 from belay.project.root import project_root
 from belay.project.settings import load as load_project
+from belay.views.released.gate import explained
 
 
 @click.group()
@@ -43,20 +44,8 @@ def explain(command: str, cwd: Path, as_json: bool) -> None:
     if not settings.gate_enabled:
         warnings.append("gate_enabled is false in config.json, so a loop would not ask about anything.")
     if as_json:
-        details = _fields(finding) if finding else {}
-        print_json({"decision": "ask" if finding else "pass", **details, "root": root, "warnings": warnings})
+        print_json(explained(finding, root=root, warnings=warnings))
         return
     for warning in warnings:
         click.echo(f"belay: {warning}", err=True)
     click.echo(f"ask [{finding.label}] {finding.line()}" if finding else "pass")
-
-
-def _fields(finding: Finding) -> dict[str, object]:
-    return {
-        "label": finding.label,
-        "why": finding.why,
-        "part": finding.part,
-        "via": finding.via,
-        "protected": finding.protected,
-        "line": finding.line(),
-    }

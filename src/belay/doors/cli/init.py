@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from belay.base.jsonish import Json
 from belay.base.text import one_line, plural
 from belay.doors.cli.output import json_option, print_json
 from belay.project import scaffold
+from belay.views.released import init as released
 
 _MOST_LEFT_OUT = 12
 
@@ -18,20 +18,9 @@ def init(as_json: bool) -> None:
     """Find this project's checks and write belay.toml."""
     outcome = scaffold.write(Path.cwd())
     if as_json:
-        print_json(_as_json(outcome))
+        print_json(released.outcome(outcome))
     else:
         click.echo("\n".join([*_checks(outcome), *_left_out(outcome), _next_step(outcome)]))
-
-
-def _as_json(outcome: scaffold.Outcome) -> Json:
-    return {
-        "path": str(outcome.path),
-        "created": outcome.created,
-        "added": [check.command for check in outcome.added],
-        "checks": outcome.checks,
-        "left_out": [entry._asdict() for entry in outcome.left_out],
-        "missing_programs": outcome.missing_programs,
-    }
 
 
 def _checks(outcome: scaffold.Outcome) -> list[str]:

@@ -11,7 +11,9 @@ import click
 from belay.base import paths
 from belay.base.text import one_line
 from belay.doors.cli.output import console, json_option, print_json
+from belay.operations.doctor.finding import healthy
 from belay.operations.install import apply, neighbours, plan, plugin, purge, summary
+from belay.views.released import setting_up
 
 _DIFF_COLOURS = {"@": "cyan", "+": "green", "-": "red"}
 
@@ -107,13 +109,12 @@ def bundle(
         return
     findings = report.examine(Path.cwd())
     if as_json:
-        doctor = report.as_json(findings)
-        print_json(summary.as_json(done, dry_run=False) | {"ok": doctor["ok"], "doctor": doctor})
+        print_json(setting_up.bundled(done, findings))
     else:
         _print(done, dry_run=False, as_json=False)
         click.echo()
         print_findings(findings)
-    sys.exit(0 if report.healthy(findings) else 1)
+    sys.exit(0 if healthy(findings) else 1)
 
 
 def use_config_dir(folder: Path | None) -> None:
@@ -131,7 +132,7 @@ def use_config_dir(folder: Path | None) -> None:
 
 def _print(done: plan.Plan, *, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        print_json(summary.as_json(done, dry_run=dry_run))
+        print_json(setting_up.plan(done, dry_run=dry_run))
         return
     out = console()
     for line in [*summary.lines(done, dry_run=dry_run), summary.outcome(done, dry_run=dry_run)]:

@@ -28,3 +28,7 @@ def warning(topic: str, message: str, fix: str) -> Finding:
 
 def problem(topic: str, message: str, fix: str) -> Finding:
     return Finding("problem", topic, message, fix)
+
+
+def healthy(findings: list[Finding]) -> bool:
+    return all(finding.level != "problem" for finding in findings)

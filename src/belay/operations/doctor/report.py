@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from belay.base.errors import BelayError
 from belay.base.text import one_line, plural
 from belay.operations.doctor import drill, machine, neighbours, routes
-from belay.operations.doctor.finding import Finding, Level, problem
+from belay.operations.doctor.finding import Finding, Level, healthy, problem
 
 MARKS: dict[Level, str] = {"ok": "✓", "info": "·", "warning": "!", "problem": "✗"}
 
@@ -42,10 +41,6 @@ def examine(cwd: Path) -> list[Finding]:
     return findings
 
 
-def healthy(findings: list[Finding]) -> bool:
-    return all(finding.level != "problem" for finding in findings)
-
-
 def describe(finding: Finding) -> str:
     """Return the finding's line, without its mark, and its fix on a second line."""
     text = f"{finding.topic:<12} {one_line(finding.message, 1000)}"
@@ -61,10 +56,6 @@ def verdict(findings: list[Finding]) -> str:
     if healthy(findings):
         return f"belay works, with {warnings}." if counts["warning"] else "belay works."
     return f"{problems} and {warnings}." if counts["warning"] else f"{problems}."
-
-
-def as_json(findings: list[Finding]) -> dict[str, Any]:
-    return {"ok": healthy(findings), "findings": [finding._asdict() for finding in findings]}
 
 
 def run() -> str:

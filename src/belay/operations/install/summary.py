@@ -1,9 +1,8 @@
-"""A plan as lines of text, and as JSON."""
+"""A plan as lines of text."""
 
 import os
 from pathlib import Path
 
-from belay.base.jsonish import Json
 from belay.base.text import clean, plural
 from belay.operations.install.entries import PROMPT_FOLDERS
 from belay.operations.install.files import Action, Change
@@ -40,24 +39,12 @@ def outcome(plan: Plan, *, dry_run: bool) -> str:
     return "belay's entries are removed." if plan.undone else "belay is set up for new Claude Code sessions."
 
 
-def as_json(plan: Plan, *, dry_run: bool) -> Json:
-    changes = [_change_json(change) for change in plan.changes]
-    return {"ok": True, "dry_run": dry_run, "changes": changes, "notes": plan.notes}
-
-
 def short(path: Path | str) -> str:
     """Write a path with ~ for the home folder."""
     path = Path(path)
     if path.is_relative_to(Path.home()):
         path = "~" / path.relative_to(Path.home())
     return str(path)
-
-
-def _change_json(change: Change) -> Json:
-    described: Json = {"path": str(change.path), "action": change.action}
-    if change.kind == "json":
-        described["patch"] = change.patch
-    return described
 
 
 def _headline(change: Change, *, dry_run: bool) -> str:
