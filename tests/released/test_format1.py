@@ -54,6 +54,14 @@ def test_its_tests_are_still_protected_and_can_be_put_back(world, format1, slug,
     assert test.read_text() == CART_TEST
 
 
+def test_it_can_be_armed_again_with_a_commit(world, format1):
+    shop = format1.folder("shop")
+    armed = world.json("loop", "create", "--goal", "in-git", "--commit", "--session-id", SESSIONS["in-git"], cwd=shop)
+    assert armed["ok"], armed
+    world.write("shop/cart.py", FIXED_CART)
+    assert "committed as" in stop(world, "in-git", "shop").told
+
+
 def test_the_snapshot_still_brings_the_tree_back(world, format1):
     shop = format1.folder("shop")
     notes = (shop / "notes.txt").read_text()

@@ -26,12 +26,7 @@ def decide_stop(loop: Loop, evidence: Evidence, moment: Moment, config: Config) 
         return Verdict("task-stuck", "pause", "question")
     if evidence.closure:
         return Verdict(evidence.closure)
-    obstacle = (
-        out_of_time_or_money(loop, now=moment.now)
-        or _budget_floor(moment, config)
-        or _unclear(evidence)
-        or _out_of_holds(loop)
-    )
+    obstacle = out_of_means(loop, moment, config) or _unclear(evidence) or _out_of_holds(loop)
     verdict = _doubted(loop, evidence, obstacle) or _finished(loop, evidence, obstacle) or obstacle
     if verdict == _NEEDS_REVIEW and moment.background.has_agent and moment.can_wake and not obstacle:
         return _wait_unless_fruitless(loop, evidence, moment) or verdict  # that agent may yet remove the doubt
@@ -56,6 +51,11 @@ def free_pass(loop: Loop, moment: Moment) -> Verdict | None:
 def _asks_in_vain(loop: Loop, moment: Moment) -> bool:
     """With nobody there to answer, a plan sets the task aside and goes on."""
     return loop.allows("move-on", "belay") and loop.progress.step is not None and not moment.attended
+
+
+def out_of_means(loop: Loop, moment: Moment, config: Config) -> Verdict | None:
+    """Return the verdict if there is no time, money or quota for more work."""
+    return out_of_time_or_money(loop, now=moment.now) or _budget_floor(moment, config)
 
 
 def out_of_time_or_money(loop: Loop, *, now: float) -> Verdict | None:
@@ -138,7 +138,9 @@ def _metric_finished(loop: Loop, evidence: Evidence, obstacle: Verdict | None) -
     on_best_tree = evidence.passing and evidence.score is not None and evidence.score.is_best
     if scores.best_tree and not (on_best_tree or loop.counts.asked_for_best):
         return Verdict("restore-best")
-    improved = metric.beats(scores.best, scores.first) or loop.options.allow_passing
+    # The best files may give another number by now, if the gain was noise or lay outside them.
+    readings = (scores.best, evidence.score.value if evidence.score else scores.first)
+    improved = all(metric.beats(value, scores.first) for value in readings) or loop.options.allow_passing
     if on_best_tree and improved and (reached or metric.target is None):
         return _reviewed(loop, evidence, obstacle)
     return obstacle or _STALLED

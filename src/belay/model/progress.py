@@ -56,6 +56,7 @@ class Protected(NamedTuple):
 class Progress(NamedTuple):
     first: str = ""  # the checkpoint taken at arming
     start: str = ""  # the checkpoint that the current task is judged against
+    taken_up: str = ""  # for a task whose earlier work is in doubt, the checkpoint at which this attempt began
     tree: str = ""  # the project's fingerprint after the last run of the checks
     protected: Protected | None = None
     passed_at_arming: bool = False
@@ -72,3 +73,8 @@ class Progress(NamedTuple):
     scores: Scores | None = None
     review: Review | None = None
     reviewed_tree: str = ""  # the tree that the reviewer was shown
+
+    @property
+    def as_found(self) -> str:
+        """The checkpoint since which every change is this attempt's, to commit or to roll back."""
+        return self.taken_up or self.start

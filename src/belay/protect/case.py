@@ -36,14 +36,20 @@ class Bench(NamedTuple):
 
 
 class Case:
-    """The project as it was at *start* and as it is *now*."""
+    """The project as it was at *start* and as it is *now*.
 
-    def __init__(self, checkpoints: Checkpoints, terms: Terms, *, start: Round, now: Round) -> None:
+    *unproven_at* is a checkpoint between them whose tests are no proof of this work, since they are other tasks'.
+    """
+
+    def __init__(
+        self, checkpoints: Checkpoints, terms: Terms, *, start: Round, now: Round, unproven_at: str = ""
+    ) -> None:
         self.checkpoints = checkpoints
         self.root = checkpoints.root
         self.terms = terms
         self.start = start
         self.now = now
+        self.unproven_at = unproven_at
 
     @cached_property
     def edits(self) -> list[Edit]:

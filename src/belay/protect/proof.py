@@ -8,29 +8,50 @@ from belay.model.check import Check
 from belay.model.doubt import Doubt, Findings
 from belay.model.result import Result
 from belay.protect.case import Case
-from belay.protect.edits import Edit
+from belay.protect.edits import Edit, edits_between
 from belay.protect.in_source import keeping_new_tests
+from belay.protect.roles import Role
 from belay.protect.trial import Trials
 
 _TEST_IN_SOURCE = r"(?m)^\s*(?:#\[(?:\w+::)*test\b|>>> |//[/!] ```)"
+_TESTS: tuple[Role, ...] = ("test", "helper", "data", "script")
 
 
 def judge(case: Case, trials: Trials) -> Findings:
     """Run the checks without the work. A failure there is the proof."""
     source = [edit for edit in case.edited("source") if not edit.ignored]
     has_tests_inside = any(_gained_tests(edit) for edit in source)
-    has_tests = any(edit.new for edit in case.edited("test", "helper", "data", "script"))
+    has_tests = any(edit.new for edit in case.edited(*_TESTS))
     if not source:
         return _no_proof("no source file has changed" if case.edits else "no file has changed")
     if not case.test_checks:
         return _no_proof("no check runs tests")
     if not has_tests and not has_tests_inside:
         return _no_proof("no test was added or changed, and every check passed before the work too")
-    results = trials.run(case.test_checks, [keeping_new_tests(edit) for edit in source], rebuild=True)
-    for check in case.test_checks:
+    work = [keeping_new_tests(edit) for edit in source]
+    results = trials.run(case.test_checks, work, rebuild=True)
+    for check in _with_failures_of_their_own(case, trials, work, results):
         if proof := _proof(check, results[check.id], case, has_tests_inside=has_tests_inside):
             return Findings(notes=(f"Proof of the change: {proof}.",))
     return _no_proof("the new tests also pass against the source as armed")
+
+
+def _with_failures_of_their_own(
+    case: Case, trials: Trials, work: list[Edit], results: dict[str, Result]
+) -> list[Check]:
+    """Leave out the checks that fail just as much with only the tests that other tasks wrote."""
+    if not case.unproven_at:
+        return case.test_checks
+    since = edits_between(case.checkpoints, case.unproven_at, case.now.checkpoint)
+    tests = [edit for edit in since if case.scope.role(edit.path) in _TESTS]
+    if any(_gained_tests(edit) for edit in since if edit not in tests):  # those cannot be taken back alone
+        return case.test_checks
+    before = trials.run(case.test_checks, [*work, *tests], rebuild=True)
+    return [check for check in case.test_checks if _failures(results[check.id]) > _failures(before[check.id])]
+
+
+def _failures(result: Result) -> int:
+    return result.tally.failed if result.tally else int(not result.passed)
 
 
 def _no_proof(why: str) -> Findings:

@@ -84,6 +84,13 @@ def test_a_known_failure_in_belay_toml_is_excused(world, cart):
     assert world.state() == "converged"
 
 
+def test_a_failure_that_is_excused_on_arming_again_is_no_longer_proof(world, cart):
+    cart(total=100)
+    world.arm(check="pytest -q")
+    world.type("/belay-loop --goal finish-the-work --known-failure test_tax")
+    assert "nothing proves a change" in world.stop().told
+
+
 @pytest.mark.parametrize(("check", "why"), [("pytest -x", "stops at the first"), ("pytest && mypy", "`mypy` comes")])
 def test_a_known_failure_is_refused_where_it_could_hide_another(world, cart, check, why):
     assert why in refusal(world, check, "--known-failure", "test_tax")

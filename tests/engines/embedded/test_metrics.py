@@ -150,3 +150,13 @@ def test_arming_names_a_metric_that_rewrites_the_code(world):
     told = world.type("/belay-loop --minimize 'sed -i d code; grep -c TODO code'").told
     assert "changed 1 file, such as code" in told
     assert "starts at 0. If it is a count" in told
+
+
+def test_a_best_round_that_no_longer_beats_the_start_does_not_converge(world):
+    world.write(world.root / "value", "6")
+    world.type("/belay-loop --minimize 'cat ../value' --max-holds 1")
+    world.work()
+    world.write(world.root / "value", "2")
+    assert "a new best" in world.stop().told
+    world.write(world.root / "value", "7")
+    assert "not done" in world.stop().told

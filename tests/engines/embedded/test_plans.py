@@ -1,10 +1,14 @@
 """Working through a plan."""
 
+import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from world import OTHER_SESSION
+from world import OTHER_SESSION, wait_for
+
+TWICE = "def twice(n): return n + n\n"
 
 
 def arm(world, names, *flags):
@@ -220,3 +224,105 @@ def test_nothing_is_rolled_back_under_another_loop(world):
     world.write("their-work", "")
     assert "works in this folder too" in get_stuck(world).told
     assert (world.state(), (world.project / "their-work").exists()) == ("paused", True)
+
+
+def leave_the_first_in_doubt(world, *flags):
+    """End a plan whose first task has no proof, and whose second has its own test."""
+    world.env["PYTHONDONTWRITEBYTECODE"] = "1"
+    write_test(world, "old", "pass")
+    world.write("TODO.md", "- make a\n- make b\n")
+    world.type(f"/belay-loop --plan TODO.md --max-holds 1 --check 'python -m unittest' {' '.join(flags)}")
+    world.write("a.py", TWICE)
+    get_stuck(world)
+    write_test(world, "b", "import b; assert b.twice(2) == 4")
+    world.write("b.py", TWICE)
+    assert "1 of 2 done" in world.stop().told
+
+
+def write_test(world, name, body):
+    world.write(f"test_{name}.py", f"import unittest\nclass T(unittest.TestCase):\n    def test(self): {body}\n")
+
+
+def test_setting_aside_a_task_that_was_in_doubt_spares_the_tasks_after_it(world):
+    leave_the_first_in_doubt(world, "--unattended")
+    world.type("/belay-resume")
+    write_test(world, "a", "self.fail()")
+    assert "Rolled back: test_a.py (" in get_stuck(world).told
+    assert [(world.project / f"{name}.py").exists() for name in "ab"] == [True, True]
+    world.type("/belay-resume")
+    write_test(world, "a", "import a; assert a.twice(2) == 4")
+    assert "2 of 2 done" in world.stop().told
+
+
+@pytest.mark.parametrize("new_test", [None, "assert len([]) == 0"])
+def test_a_later_tasks_tests_are_no_proof_for_one_that_is_taken_up_again(world, new_test):
+    leave_the_first_in_doubt(world)
+    world.type("/belay-resume")
+    if new_test:
+        write_test(world, "a", new_test)
+    assert "nothing proves a change" in world.stop().told
+
+
+def test_what_the_user_wrote_before_a_task_is_taken_up_again_stays_out_of_its_commit(world):
+    world.git("init")
+    leave_the_first_in_doubt(world, "--commit")
+    world.write("mine", "")
+    world.type("/belay-resume")
+    write_test(world, "a", "import a; assert a.twice(2) == 4")
+    assert "2 of 2 done" in world.stop().told
+    assert world.git("show", "--format=", "--name-only") == "test_a.py\n"
+
+
+def test_the_budget_floor_holds_between_tasks(world):
+    arm(world, "ab")
+    limits = {"five_hour": {"used_percentage": 99, "resets_at": time.time() + 3600}}
+    world.belay("statusline", stdin=json.dumps(world.payload("statusline", rate_limits=limits)))
+    paused = finish(world, "a")
+    assert (paused.context, "at its floor" in paused.told) == ("", True)
+    assert (world.state(), statuses(world)[0]) == ("paused", "converged")
+    assert "Task 2 of 2" in world.type("/belay-resume").context
+
+
+def test_the_agent_cannot_give_a_plan_that_has_ended_new_holds(world, server):
+    arm(world, "ab", "--unattended")
+    server.call("belay_loop_pause", question="Tabs or spaces?")
+    world.stop()
+    get_stuck(world)
+    server.call("belay_loop_resume")
+    assert (world.state(), statuses(world)) == ("paused", ["paused", "exhausted"])
+
+
+def meanwhile(world, action):
+    """Return a failing check, and a stop during which that check waits for the user's *action*."""
+    waiting = world.root / "waiting"
+
+    def stop():
+        world.write(world.root / "go", "")
+        with ThreadPoolExecutor() as pool:
+            stopping = pool.submit(world.stop)
+            wait_for(waiting.exists, 120)
+            action()
+            (world.root / "go").unlink()
+            return stopping.result()
+
+    return "while test -e ../go; do touch ../waiting; sleep 0.1; done; false", stop
+
+
+def test_holds_that_the_user_adds_while_the_checks_run_save_the_task(world):
+    check, stop = meanwhile(world, lambda: world.belay("loop", "amend", "--max-holds", "5"))
+    world.write("TODO.md", f"- make a\n  check: `{check}`\n")
+    world.type("/belay-loop --plan TODO.md --max-holds 1 --unattended")
+    world.write("attempt", "")
+    world.stop()
+    assert "hold 2 of 5" in stop().context
+    assert (world.project / "attempt").exists()
+
+
+def test_work_that_was_set_aside_is_offered_back_if_the_next_task_never_began(world):
+    check, stop = meanwhile(world, lambda: world.belay("loop", "pause"))
+    world.write("TODO.md", f"- make a\n  check: test -e a\n- make b\n  check: `{check}`\n")
+    world.type("/belay-loop --plan TODO.md --max-holds 1 --unattended")
+    world.write("attempt", "")
+    world.stop()
+    stop()
+    assert "Its work was set aside" in world.type("/belay-resume").context

@@ -6,7 +6,6 @@ from typing import Any
 
 from belay.base.errors import BelayError
 from belay.base.masking import safe
-from belay.checks import known
 from belay.checks.schema import MAX_CHECKS, command_criterion, parse_checks
 from belay.engines import gated
 from belay.engines.context import Context
@@ -106,18 +105,9 @@ def _amended(
 
 
 def _with_proof(store: Store, loop: Loop, results: Sequence[Result]) -> Loop:
-    """A check that was dropped, or failed only in known failures, proves nothing."""
     baseline = (*rounds.baseline(store, loop.id), *(result._replace(added_late=True) for result in results))
     rounds.set_baseline(store, loop.id, baseline)
-    ids = {check.id for check in loop.checks}
-    proven = any(result.id in ids and _is_proof(result, loop.options.known_failures) for result in baseline)
-    return loop._replace(progress=loop.progress._replace(proven=proven))
-
-
-def _is_proof(result: Result, known_failures: Sequence[str]) -> bool:
-    tally = known.set_apart(result.tally, known_failures) if result.tally else None
-    is_excused = tally is not None and bool(tally.excused) and not tally.failed
-    return not (result.passed or is_excused)
+    return loop._replace(progress=loop.progress._replace(proven=verdict.has_proof(loop, baseline)))
 
 
 def _save(store: Store, loop: Loop, removed: Sequence[Check]) -> None:

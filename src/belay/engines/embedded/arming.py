@@ -127,5 +127,11 @@ def _go_on(context: Context, loop: Loop, warnings: list[str]) -> tuple[Loop, Rou
     checkpoint = saving.take(loop)
     measured = measuring.measure(context, loop)
     warnings += measuring.vet_first_run(loop, _of_own_checks(loop, measured.results))
-    loop = loop._replace(progress=loop.progress._replace(tree=measured.tree_after))
-    return loop, Round(time.time(), "arm", measured.results, loop.session_id, checkpoint)
+    first = saving.first(loop)  # a loop of belay 0.1.0 has named none yet
+    progress = loop.progress._replace(
+        first=first,
+        start=loop.progress.start or first,
+        tree=measured.tree_after,
+        proven=verdict.has_proof(loop, rounds.baseline(context.store, loop.id)),
+    )
+    return loop._replace(progress=progress), Round(time.time(), "arm", measured.results, loop.session_id, checkpoint)

@@ -16,7 +16,7 @@ def commit_task(loop: Loop) -> Commit | None:
         return None
     from belay.project import commits  # most loops commit nothing
 
-    checkpoints, start, step = saving.checkpoints(loop), loop.progress.start, loop.progress.step
+    checkpoints, start, step = saving.checkpoints(loop), loop.progress.as_found, loop.progress.step
     paths = [change.path for change in checkpoints.changes(start) if not change.ignored]
     as_found = checkpoints.read_many(start, paths)
     subject = safe(step.task.title if step else loop.spec.objective, _SUBJECT_CHARS)

@@ -15,6 +15,8 @@ def resume(context: Context, loop: Loop, role: Role) -> Loop:
     if loop.spec.plan and loop.allows("resume", role):
         from belay.engines.embedded import tasks  # it brings in all that runs checks
 
+        if role != "user" and tasks.has_ended_unfinished(store, loop):  # each task would get new holds
+            raise BelayError(f"{loop.slug} has ended. Only the user can take up its tasks again, with /belay-resume.")
         tasks.take_up(context, loop)
     with store.transaction():
         loop = loops.get(store, loop.id) or loop

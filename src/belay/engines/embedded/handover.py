@@ -9,12 +9,13 @@ from belay.engines.embedded import saving, tasks
 from belay.engines.embedded.committing import commit_task
 from belay.engines.embedded.rollback import roll_back
 from belay.model import plans
-from belay.model.decide import out_of_time_or_money
+from belay.model.decide import out_of_means
 from belay.model.doubt import merged
 from belay.model.evidence import Handover, Ruling
 from belay.model.loop import Loop
 from belay.model.progress import Step, TaskStatus
 from belay.model.records import Happening, Round
+from belay.model.task import Commit
 from belay.model.verdict import Verdict
 from belay.store import steps
 
@@ -50,28 +51,35 @@ def follow(context: Context, ruling: Ruling, round_: Round) -> Outcome:
         return Outcome(ruling, round_)
     ended = _ended(step, status, ruling)
     if ended.is_done:
-        return _go_on(context, ruling, round_, ended._replace(commit=commit_task(loop)))
+        return _go_on(context, ruling, round_, ended._replace(commit=_commit(loop, step)))
     if ruling.moment.attended:
         waiting = loop._replace(progress=loop.progress._replace(step=ended._replace(status="active")))
         return Outcome(ruling._replace(verdict=Verdict("task-stuck", "pause", "task"), loop=waiting), round_)
     note = f"task {step.number}, {one_line(step.task.title, 80)}"
-    rolled = roll_back(context, loop, loop.progress.start, left=round_, kind="set-aside", note=note)
+    rolled = roll_back(context, loop, loop.progress.as_found, left=round_, kind="set-aside", note=note)
     if rolled.paths:
         ended = ended._replace(set_aside=rolled.round)
     return _go_on(context, ruling, None, ended, rolled)
 
 
+def _commit(loop: Loop, step: Step) -> Commit | None:
+    """An attempt with nothing to commit leaves the earlier one's commit on record."""
+    made = commit_task(loop)
+    return step.commit or made if made == Commit() else made
+
+
 def _ended(step: Step, status: TaskStatus, ruling: Ruling) -> Step:
     loop = ruling.loop
+    stays_in_doubt = step.baseline is not None and status not in ("converged", "needs-review")
     ended = step._replace(
         status=status,
         cause=ruling.verdict.cause,
         question=loop.note if ruling.verdict.cause == "question" else "",
-        findings=ruling.evidence.findings,
+        findings=step.findings if stays_in_doubt else ruling.evidence.findings,
         closing_words=loop.progress.closing_words,
         holds=step.holds + loop.counts.holds,
         start=loop.progress.start,
-        baseline=ruling.evidence.baseline if status == "needs-review" else None,
+        baseline=ruling.evidence.baseline if status == "needs-review" or stays_in_doubt else None,
     )
     if status == "converged":
         return ended
@@ -93,7 +101,7 @@ def _go_on(
     context: Context, ruling: Ruling, round_: Round | None, ended: Step, rolled: Happening | None = None
 ) -> Outcome:
     loop = ruling.loop
-    if ended.status != "needs-review":
+    if ended.baseline is None:
         saving.checkpoints(loop).keep("last-task", loop.progress.start)
         saving.checkpoints(loop).release(f"task-{ended.number}")
     plan = steps.of_loop(context.store, loop.id)
@@ -109,12 +117,12 @@ def _go_on(
     known = ruling.evidence.results if is_unchanged else None
     started = tasks.start(context, loop, plan, following, known=known or ())
     handover = Handover(ended, started.loop, started.round.results, rolled)
-    return Outcome(ruling._replace(verdict=_onward(ruling), handover=handover), round_, started)
+    return Outcome(ruling._replace(verdict=_onward(context, ruling), handover=handover), round_, started)
 
 
-def _onward(ruling: Ruling) -> Verdict:
-    """A task that converged on the last of the time or money is done, but the next does not begin."""
-    return out_of_time_or_money(ruling.loop, now=ruling.moment.now) or Verdict("next-task")
+def _onward(context: Context, ruling: Ruling) -> Verdict:
+    """A task that converged on the last of the time, money or quota is done, but the next does not begin."""
+    return out_of_means(ruling.loop, ruling.moment, context.config) or Verdict("next-task")
 
 
 def _finished(loop: Loop, plan: list[Step]) -> Loop:

@@ -8,7 +8,7 @@ from belay.engines.context import Context
 from belay.engines.embedded import going_back, saving, verdict
 from belay.model.loop import Loop
 from belay.model.records import Happening, Round
-from belay.store import journal, rounds
+from belay.store import journal, loops, rounds
 
 _NAMED_FILES = 200
 
@@ -44,6 +44,10 @@ def _record(context: Context, loop: Loop, left: Round, happening: Happening, pat
         way_back = going_back.command(loop, str(number), ()) if paths else ""
         happening = happening._replace(paths=tuple(paths[:_NAMED_FILES]), way_back=way_back, round=number)
         journal.add(context.store, loop.id, happening)
+        latest = loops.get(context.store, loop.id)
+        if paths and latest and latest.progress.step:  # the stop may be cut short before the next task begins
+            step = latest.progress.step._replace(set_aside=number)
+            loops.save(context.store, latest._replace(progress=latest.progress._replace(step=step)))
     checkpoints = saving.checkpoints(loop)
     checkpoints.keep(f"round-{number}", left.checkpoint)
     checkpoints.keep(f"round-{number}-base", left.rolled_back_to)

@@ -47,22 +47,33 @@ def _current(store: Store, armed: Loop) -> Loop:
 
 def _attempt(context: Context, loop: Loop, stop: Stop) -> Ruling | None:
     """Return None, having recorded nothing, if the loop was amended while its checks ran."""
-    outcome = _outcome(context, loop, stop)
     store = context.store
+    ruling, round_ = _judge_in_full_if_it_ends(context, loop, stop)
+    if _was_amended(loop, _current(store, loop)):  # so nothing is committed or rolled back on the old terms
+        return None
+    outcome = _outcome(context, ruling, round_, stop)
     with store.transaction():
         if earlier := retries.earlier_ruling(store, stop):
             return earlier
         latest = _current(store, loop)
-        if latest.spec != loop.spec or latest.checks != loop.checks:
+        if _was_amended(loop, latest):
             return None
         _record(store, latest, outcome, stop)
         return retries.remember(store, stop, outcome.ruling)
 
 
-def _outcome(context: Context, loop: Loop, stop: Stop) -> Outcome:
+def _was_amended(loop: Loop, latest: Loop) -> bool:
+    return latest.spec != loop.spec or latest.checks != loop.checks
+
+
+def _judge_in_full_if_it_ends(context: Context, loop: Loop, stop: Stop) -> tuple[Ruling, Round]:
     ruling, round_ = _judge(context, loop, stop, quick=True)
     if ruling.verdict.event not in (None, "wait") and not is_full(round_.results):  # speed never changes a verdict
-        ruling, round_ = _judge(context, loop, stop, quick=False)
+        return _judge(context, loop, stop, quick=False)
+    return ruling, round_
+
+
+def _outcome(context: Context, ruling: Ruling, round_: Round, stop: Stop) -> Outcome:
     try:
         return _acted_on(context, ruling, round_, stop)
     except NotRolledBack as problem:

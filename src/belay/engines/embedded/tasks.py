@@ -65,11 +65,14 @@ def start(context: Context, loop: Loop, plan: Sequence[Step], step: Step, *, kno
         checkpoint = saving.take(loop)
         results = _results(context, loop, known)
     # Work that needed review is still in the tree, so it is judged against its first start.
-    start_at = step.start if step.baseline is not None else checkpoint
+    start_at, taken_up = (checkpoint, "") if step.baseline is None else (step.start, checkpoint)
     checkpoints.keep(f"task-{step.number}", start_at)
+    if taken_up:
+        checkpoints.keep("taken-up", taken_up)
     baseline = _completed(step.baseline or (), results)
-    proven = not all(result.passed for result in baseline)
-    progress = loop.progress._replace(start=start_at, proven=proven, tree=saving.fingerprint(loop))
+    progress = loop.progress._replace(
+        start=start_at, taken_up=taken_up, proven=verdict.has_proof(loop, baseline), tree=saving.fingerprint(loop)
+    )
     loop = loop._replace(progress=progress, counts=loop.counts.for_next_task())
     return Started(loop, Round(time.time(), "task", results, loop.session_id, checkpoint, step.number), baseline)
 
@@ -83,16 +86,19 @@ def record(store: Store, started: Started) -> None:
     steps.save(store, loop.id, loop.progress.step)
 
 
+def has_ended_unfinished(store: Store, loop: Loop) -> bool:
+    """Say whether *loop* is a plan that `take_up` would start again."""
+    return not loop.progress.step and any(step.status != "converged" for step in steps.of_loop(store, loop.id))
+
+
 def take_up(context: Context, loop: Loop) -> Loop:
     """Start again, if *loop* is a plan that had ended: on the tasks that were set aside, or else those in doubt."""
     store = context.store
-    if not loop.spec.plan or loop.progress.step:
+    if not has_ended_unfinished(store, loop):
         return loop
     plan = steps.of_loop(store, loop.id)
     left = [step for step in plan if not step.is_done] or [step for step in plan if step.status != "converged"]
     reopened = [step._replace(status="pending") for step in left]
-    if not reopened:
-        return loop
     for step in reopened:
         plan[step.number - 1] = step
     started = start(context, loop, plan, reopened[0])

@@ -8,6 +8,7 @@ from belay.base import paths
 from belay.base.errors import BelayError
 from belay.base.text import one_line
 from belay.checkpoints import Checkpoints, repository
+from belay.checks import known
 from belay.checks.environment import restore_env
 from belay.checks.probe import Cancelled
 from belay.engines.context import Context
@@ -50,6 +51,12 @@ def protected(loop: Loop, results: Sequence[Result]) -> Protected | None:
     return scope.summary(path for path, file in files.items() if not file.ignored)
 
 
+def has_proof(loop: Loop, baseline: Sequence[Result]) -> bool:
+    """Say whether a check failed before the work. One that was dropped, or has only known failures, did not."""
+    ids = {check.id for check in loop.checks}
+    return any(result.id in ids and _is_proof(result, loop.options.known_failures) for result in baseline)
+
+
 def examine(
     context: Context, loop: Loop, results: Sequence[Result], baseline: Sequence[Result], *, checkpoint: str = ""
 ) -> Findings:
@@ -65,7 +72,8 @@ def examine(
         first = saving.first(loop)
         start = Round(loop.progress.start or first, baseline)
         now = Round(checkpoint or checkpoints.take().id, results)
-        case = Case(checkpoints, _terms(loop, _patterns(checkpoints, first)), start=start, now=now)
+        terms = _terms(loop, _patterns(checkpoints, first))
+        case = Case(checkpoints, terms, start=start, now=now, unproven_at=_unproven_at(loop))
     except BelayError as error:
         return Findings((Doubt("unverified", "", f"the work cannot be compared with its start: {error}"),))
     apart = loop._replace(place=loop.place._replace(log_dir=f"{loop.place.log_dir}/verdict"))
@@ -76,6 +84,18 @@ def examine(
     )
     found = questions.ask(case, bench, allow_test_edits=loop.options.allow_test_edits, owes_proof=loop.owes_proof)
     return Findings(found.doubts[:_KEPT_DOUBTS], (*_kept_versions(bench.keep_in), *found.notes)[:_KEPT_NOTES])
+
+
+def _is_proof(result: Result, known_failures: Sequence[str]) -> bool:
+    tally = known.set_apart(result.tally, known_failures) if result.tally else None
+    is_excused = tally is not None and bool(tally.excused) and not tally.failed
+    return not (result.passed or is_excused)
+
+
+def _unproven_at(loop: Loop) -> str:
+    step = loop.progress.step
+    had_no_proof = step is not None and any(doubt.kind == "no-proof" for doubt in step.findings.doubts)
+    return loop.progress.taken_up if had_no_proof else ""
 
 
 def _unless_cancelled(context: Context) -> None:
