@@ -2,6 +2,8 @@
 
 from belay.model.doubt import Doubt
 from belay.model.evidence import Ruling
+from belay.model.loop import Loop
+from belay.model.progress import Scores
 
 
 def with_review(ruling: Ruling) -> Ruling:
@@ -12,10 +14,20 @@ def with_review(ruling: Ruling) -> Ruling:
         counts = counts._replace(review_asked=evidence.tree)
     elif ruling.verdict.kind == "review-rejected":
         counts = counts._replace(rejections=counts.rejections + 1)
+        loop = _without_its_best(loop)
     elif ruling.verdict.kind == "needs-review" and not evidence.findings.doubts:
         evidence = evidence._replace(findings=evidence.findings._replace(doubts=_doubts(ruling)))
         loop = loop._replace(progress=loop.progress._replace(findings=evidence.findings))
     return ruling._replace(loop=loop._replace(counts=counts), evidence=evidence)
+
+
+def _without_its_best(loop: Loop) -> Loop:
+    """A metric's rejected round is not the one to beat, or it would be put back over the mended work."""
+    scores = loop.progress.scores
+    if scores is None:
+        return loop
+    afresh = Scores(first=scores.first, best=scores.first, first_line=scores.first_line)
+    return loop._replace(progress=loop.progress._replace(scores=afresh))
 
 
 def _doubts(ruling: Ruling) -> tuple[Doubt, ...]:

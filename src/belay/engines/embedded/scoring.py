@@ -112,8 +112,11 @@ def after_round(context: Context, loop: Loop, round_: Round, *, gained: bool) ->
 
 def keep_if_best(loop: Loop, round_: Round) -> None:
     """Spare a recorded round's checkpoint from pruning, if it is the best."""
-    if loop.progress.scores and loop.progress.scores.best_round == round_.number:
+    scores = loop.progress.scores
+    if scores and scores.best_round == round_.number:
         saving.checkpoints(loop).keep(BEST, round_.checkpoint)
+    elif scores and not scores.best_tree:  # a reviewer may have rejected it
+        saving.checkpoints(loop).release(BEST)
 
 
 def _read(context: Context, loop: Loop, metric: Metric) -> Reading:
