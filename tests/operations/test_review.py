@@ -88,3 +88,20 @@ def test_in_a_plan_each_task_is_reviewed_on_its_own_diff(world):
         assert (f"Write {name}" in prompt, prompt.count("+text of")) == (True, 1)
         world.stop()
     assert world.state() == "converged"
+
+
+def test_a_metrics_rejected_round_is_not_put_back_over_the_mended_work(world):
+    world.write("value", "6")
+    world.type("/belay-loop --minimize 'cat value' --target 3 --review --unattended")
+    for value, answer in (("0", REJECT), ("2", APPROVE)):
+        world.write("value", value)
+        assert REVIEWER in world.stop().context
+        review(world, answer)
+        last = world.stop()
+    assert "6 to 2" in last.told
+
+
+def test_a_secret_that_the_reviewer_quotes_is_masked(world):
+    review(world, "- cart.py:3: API_TOKEN=hunter2hunter2 is in the source\nVERDICT: REJECT")
+    told = world.stop().told + world.stop().told + world.belay("report").stdout
+    assert ("API_TOKEN=***" in told, "hunter2" in told) == (True, False)

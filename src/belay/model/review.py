@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from belay.base.masking import safe
 from belay.base.text import cap_bytes, clean, one_line
 
 REVIEWER = "belay-reviewer"
@@ -45,7 +46,7 @@ def read_answer(text: str) -> Review | None:
         return Review(approved=True)
     listed = [found[1] for line in lines if (found := re.match(r"(?:[-*]|\d+[.)])\s+(.+)", line))]
     findings = listed or [" ".join(lines[:-1]) or "The reviewer gave no reason."]
-    return Review(approved=False, findings=tuple(one_line(finding, 300) for finding in findings[-_MAX_FINDINGS:]))
+    return Review(approved=False, findings=tuple(safe(finding, 300) for finding in findings[-_MAX_FINDINGS:]))
 
 
 def _fenced(text: str) -> str:

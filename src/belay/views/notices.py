@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from belay.base.masking import safe
 from belay.base.text import duration, one_line, plural
 from belay.keyoku.files import goals_path
 from belay.model.evidence import Ruling
@@ -105,7 +106,7 @@ def still_waiting(requests: Sequence[Request]) -> str:
 def failures(ruling: Ruling) -> str:
     return some(
         [
-            f"`{one_line(result.description or result.id, 60)}` {result.detail or 'is unmet'}"
+            f"`{safe(result.description or result.id, 60)}` {result.detail or 'is unmet'}"
             for result in ruling.evidence.failing
         ]
     )

@@ -102,7 +102,7 @@ def mark(result: Result) -> str:
 
 
 def _check_line(result: Result, name: str | None, before: Result | None) -> str:
-    line = f"{mark(result)} {name or one_line(result.description or result.id)}"
+    line = f"{mark(result)} {name or safe(result.description or result.id, 120)}"
     if result.outcome == "cannot-start":
         line += ": cannot start"
     if result.detail and not result.passed:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from belay.base.masking import safe
 from belay.base.text import one_line, plural
 from belay.model.loop import Loop
 from belay.model.numbers import spelt
@@ -34,7 +35,7 @@ def _tasks(plan: Sequence[Step]) -> list[str]:
     lines = [f"  {plural(len(plan), 'task')}:"]
     for step in plan[:_LISTED_TASKS]:
         commands = "; ".join(check.command or "" for check in step.task.checks)
-        checks = f"check: {one_line(commands, 80)}" if commands else "no check, so Claude owes proof"
+        checks = f"check: {safe(commands, 80)}" if commands else "no check, so Claude owes proof"
         lines.append(f"  {step.number:>3}. {one_line(step.task.title, 70)} ({checks})")
     if len(plan) > _LISTED_TASKS:
         lines.append(f"       and {len(plan) - _LISTED_TASKS} more, ending with: {one_line(plan[-1].task.title, 70)}")

@@ -326,3 +326,11 @@ def test_work_that_was_set_aside_is_offered_back_if_the_next_task_never_began(wo
     world.stop()
     stop()
     assert "Its work was set aside" in world.type("/belay-resume").context
+
+
+def test_a_secret_in_a_tasks_check_is_masked_in_what_the_user_is_told(world):
+    world.write("TODO.md", "- make a\n  check: `API_TOKEN=hunter2hunter2 test -e a`\n")
+    told = world.type("/belay-loop --plan TODO.md --max-holds 1 --unattended").told
+    for _ in range(2):
+        told += world.stop().told + world.belay("report").stdout + world.belay("status").stdout
+    assert ("API_TOKEN=***" in told, "hunter2" in told) == (True, False)

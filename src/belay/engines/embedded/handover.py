@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from belay.base.masking import safe
 from belay.base.text import one_line, plural
 from belay.checkpoints.project import BEST
 from belay.engines.context import Context
@@ -55,7 +56,7 @@ def follow(context: Context, ruling: Ruling, round_: Round) -> Outcome:
     if ruling.moment.attended:
         waiting = loop._replace(progress=loop.progress._replace(step=ended._replace(status="active")))
         return Outcome(ruling._replace(verdict=Verdict("task-stuck", "pause", "task"), loop=waiting), round_)
-    note = f"task {step.number}, {one_line(step.task.title, 80)}"
+    note = f"task {step.number}, {safe(step.task.title, 80)}"
     rolled = roll_back(context, loop, loop.progress.as_found, left=round_, kind="set-aside", note=note)
     if rolled.paths:
         ended = ended._replace(set_aside=rolled.round)
@@ -90,7 +91,7 @@ def _how_it_ended(step: Step, ruling: Ruling) -> str:
     if step.question:
         return one_line(f"it asked: {step.question}", 200)
     causes = [
-        *(f"`{result.description}` {result.detail}" for result in ruling.evidence.failing),
+        *(f"`{safe(result.description, 100)}` {result.detail}" for result in ruling.evidence.failing),
         *(doubt.line() for doubt in step.findings.doubts),
     ]
     after = f"{step.status} after {plural(ruling.loop.counts.holds, 'hold')}"

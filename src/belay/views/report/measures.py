@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from belay.base.masking import mask
 from belay.base.text import duration, one_line, plural
 from belay.model.check import Check
 from belay.model.numbers import spelt
@@ -35,7 +36,7 @@ def checks(report: Report) -> Section:
 
 def _check(check: Check, history: Sequence[Result]) -> Item:
     last = history[-1]
-    line = f"{PASS if last.passed else FAIL} {span(check.command or check.description)}"
+    line = f"{PASS if last.passed else FAIL} {span(mask(check.command or check.description))}"
     if author := check_author(check):
         line += f" [{author}]"
     if last.tally and last.partial:
@@ -74,7 +75,7 @@ def metric(report: Report) -> Section:
     if not (loop.spec.metric and loop.progress.scores):
         return Section("Metric", [])
     values = [round_.value for round_ in report.rounds if round_.occasion in ("arm", "stop", "set-aside")]
-    headline = f"{loop.spec.metric.direction.title()} {span(loop.spec.metric.check.command or '')}"
+    headline = f"{loop.spec.metric.direction.title()} {span(mask(loop.spec.metric.check.command or ''))}"
     more = [metric_progress(loop), f"By round: {_series([_cell(value) for value in values])} {_chart(values)}"]
     return Section("Metric", [Item(headline, more)])
 
@@ -87,7 +88,10 @@ def failure(report: Report) -> Section:
     failed = [result for result in report.rounds[-1].results if not result.passed and result.excerpt]
     blocks: list[Block] = []
     for result in failed[:_FAILURES]:
-        blocks += [Item(span(commands.get(result.id) or result.description)), Output(result.excerpt, log=result.log)]
+        blocks += [
+            Item(span(mask(commands.get(result.id) or result.description))),
+            Output(result.excerpt, log=result.log),
+        ]
     if len(failed) > _FAILURES:
         blocks.append(Item(f"… and {plural(len(failed) - _FAILURES, 'more check')}"))
     return Section("Still failing", blocks)
