@@ -53,6 +53,7 @@ _GATED_VERBS = "push|publish|upload|deploy|apply|destroy|delete, pr|release crea
 
 def judge(command: Command, territory: Territory) -> Iterator[Finding]:
     """Say what one simple command does that goes to the user. What it goes on to run is not judged here."""
+    command = control.without_flag_like_values(command)
     program = command.program
     if _only_pretends(command):
         return

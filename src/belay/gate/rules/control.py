@@ -10,6 +10,15 @@ from belay.shell.command import Command
 
 _BELAY = "belay belay.main belay.mjs belay-claude belay-harness"
 _OFF = "changes how belay is installed"
+_TAKE_A_VALUE = {each.flag for operation in COMMANDS.values() for each in operation.parameters if each.metavar}
+
+
+def without_flag_like_values(command: Command) -> Command:
+    """In `belay loop create --objective --dry-run`, the last word is only text. Drop such words from our own line."""
+    if command.program not in _BELAY.split():
+        return command
+    words = zip(["", *command.argv], command.argv, strict=False)
+    return command._replace(argv=[word for before, word in words if not (before in _TAKE_A_VALUE and word[:1] == "-")])
 
 
 def _names_ours(command: Command) -> bool:
@@ -32,7 +41,7 @@ def _rules_for(operation: Operation) -> Iterator[Rule]:
         asks, passes = [f"belay {verb} 3", f'belay {verb} "$ID"'], [f"belay {verb}", f"belay {verb} --json"]
         yield Rule(_BELAY, verb, reserved.what, asks, passes, when=has_an_operand)
     elif reserved:
-        asks = [f"belay {verb}", f"python -m belay {verb} a", f"bin/belay {verb} a"]
+        asks = [f"belay {verb}", f"python -m belay {verb} a", f"bin/belay {verb} a", f"belay {verb} --goal --help"]
         yield Rule(_BELAY, verb, reserved.what, asks, passes=["belay loop list", "belay loop pause a"])
     elif users_flags:
         asks = [f"belay {verb} {flag} 1" for flag in users_flags]
