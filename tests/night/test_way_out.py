@@ -1,6 +1,7 @@
 """The user can always get out, and status never claims a gate that is off."""
 
 import json
+import re
 
 from world import ROOT, SESSION, Reply
 
@@ -65,3 +66,13 @@ def test_arming_says_when_the_installed_hooks_have_no_waker(world):
     settings = world.claude_dir / "settings.json"
     world.write(settings, settings.read_text().replace('"wake"', '"session-end"'))
     assert "belay install" in arming()
+
+
+def test_the_status_of_a_named_loop_gives_its_own_gate(world):
+    def gate_of(name, **env):
+        return re.search(r"Gate +(\w+)", world.belay("status", name, **env).stdout)[1]
+
+    world.arm(objective="first")
+    world.arm(objective="second")
+    assert (gate_of("first"), gate_of("second")) == ("off", "on")
+    assert gate_of("second", CLAUDE_CODE_SESSION_ID="another") == "on"

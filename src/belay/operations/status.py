@@ -29,7 +29,12 @@ def status(
     if session_id or cwd:
         folder = os.path.realpath(os.path.join(caller.cwd, cwd or ""))
         context = context._replace(caller=Caller(caller.actor, session_id or caller.session_id, folder))
-    return status_of(context, lookup.by_name(context, goal) if goal else lookup.to_show(context))
+    if not goal:
+        return status_of(context, lookup.to_show(context))
+    loop = lookup.by_name(context, goal)
+    context = context.seen_from(session_id or loop.session_id or caller.session_id)
+    found, gate = status_of(context, loop), find_cover(context).gate
+    return found._replace(gate_on=found.gate_on and gate is not None and gate.id == loop.id)
 
 
 def status_of(context: Context, loop: Loop | None) -> Status:
@@ -39,11 +44,11 @@ def status_of(context: Context, loop: Loop | None) -> Status:
     cover = find_cover(context)
     if cover.loop and (loop is None or loop.id == cover.loop.id):
         loop = cover.loop
-    is_gated = cover.gate is not None
+    is_gated = cover.gate is not None and _hooks_run(context)
     if loop and engine_of(loop).runs_checks:
         loop = lifecycle.as_it_stands(store, loop)
         is_gated = is_gated and not (loop.state == "parked" and cover.loop and cover.loop.id == loop.id)
-        is_gated = is_gated and _hooks_see_it(context)
+        is_gated = is_gated and markers.armed(session_id or "", context.caller.folders)
     moment = Moment(now, read_budget(store, config, session_id, now=now))
     return Status(
         ruling=_foreseen(context, loop, moment) if loop else None,
@@ -70,12 +75,11 @@ def config_warnings(config: Config) -> tuple[str, ...]:
     return (*config.warnings, *pattern_warnings(config))
 
 
-def _hooks_see_it(context: Context) -> bool:
+def _hooks_run(context: Context) -> bool:
     """The database may say that the gate is on when no hook would get as far as asking it."""
-    caller, session_id = context.caller, context.caller.session_id or ""
-    if read_settings(Path(caller.project_dir or caller.cwd)).value("disableAllHooks") is True:
-        return sessions.get(context.store, session_id).hooks_kept
-    return markers.armed(session_id, caller.folders)
+    caller = context.caller
+    are_disabled = read_settings(Path(caller.project_dir or caller.cwd)).value("disableAllHooks") is True
+    return not are_disabled or sessions.get(context.store, caller.session_id or "").hooks_kept
 
 
 def _session_to_look_from(loop: Loop | None) -> str | None:
