@@ -233,3 +233,8 @@ def test_a_missing_folder_is_not_taken_for_a_program_to_write(world):
     check["probe"]["cwd"] = "gone"
     told = world.type(f"/belay-loop x --criteria '{json.dumps([check])}'").told
     assert ("cannot enter" in told, "test -x" in told) == (True, False)
+
+
+def test_a_belay_folder_that_a_cd_would_hide_is_refused(world):
+    arming = ("loop", "create", "--objective", "x", "--check", "false", "--scope", "global")
+    assert "not an absolute path" in world.json(*arming, BELAY_DIR="state")["error"]

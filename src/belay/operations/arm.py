@@ -1,5 +1,6 @@
 """Arm a loop, on whichever engine the request calls for."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def arm(context: Context, **arguments: Any) -> Armed:
     """Arm a loop, or raise a BelayError that names the step that failed and the steps that were done."""
     steps: list[ArmingStep] = []
     with _step("scope", steps):
+        _require_a_fixed_folder()
         request = _permitted(context, from_arguments(arguments))
         session_id = _session(context.caller, request)
     with _step("create", steps):
@@ -55,6 +57,16 @@ def _step(name: StepName, steps: list[ArmingStep]) -> Iterator[None]:
     except BelayError as error:
         error.details = {"step": name, "steps": steps} | error.details
         raise
+
+
+def _require_a_fixed_folder() -> None:
+    """Hooks run in the agent's current folder, so its first `cd` would hide a relative one, and the gate with it."""
+    named = os.environ.get("BELAY_DIR")
+    if named and not os.path.isabs(named):
+        raise BelayError(
+            f"BELAY_DIR is '{one_line(named, 80)}', which is not an absolute path, so nothing was armed. "
+            "Write it out in full, with no ~, then start Claude Code again."
+        )
 
 
 def _permitted(context: Context, request: ArmRequest) -> ArmRequest:
