@@ -155,6 +155,35 @@ def test_a_fork_whose_parent_shows_only_later_is_gated_from_its_first_call(world
     assert world.stop().silent
 
 
+def fork_beside_its_parent(world):
+    world.hook("session-start", source="startup")
+    append(world, user("go"), assistant(requestSessionId=SESSION), session=OTHER_SESSION)
+    assert "stays" in Reply(world.hook("session-start", OTHER_SESSION, {"CLAUDE_PID": None}, source="fork")).told
+
+
+def test_a_session_that_has_only_the_gate_does_not_reopen_the_loop(world):
+    world.arm()
+    fork_beside_its_parent(world)
+    done = world.write("done", "")
+    assert "converged" in world.stop().told
+    done.unlink()
+    assert world.stop(OTHER_SESSION).silent
+    assert world.state() == "converged"
+
+
+def test_typing_frees_a_fork_from_an_ended_loop_until_that_goes_on(world):
+    world.arm("--max-time", "1h")
+    fork_beside_its_parent(world)
+    world.alter_loops("counts.clock_from", 0)
+    assert world.bash("ls").halted
+    assert world.bash("ls", OTHER_SESSION).halted
+    assert "no gate" in world.type("now something else", OTHER_SESSION).told
+    assert world.bash("ls", OTHER_SESSION).silent
+    assert world.bash("ls").halted
+    world.type("/belay-resume")
+    assert world.bash("git push", OTHER_SESSION).decision == "ask"
+
+
 def test_the_loop_follows_into_a_worktree_and_back_when_that_is_removed(world):
     def move_to(folder, **fields):
         return Reply(world.hook("post-tool-use", cwd=str(folder), **fields)).told

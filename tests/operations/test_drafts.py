@@ -43,3 +43,25 @@ def test_the_flags_do_not_outlast_the_users_next_prompt(world, server):
     assert world.bash("git push").silent
     status = server.call("belay_loop_create", objective="other", criteria=[exits_0("false")])["status"]
     assert (status["goal"]["objective"], status["loop"]["tests_protected"]) == ("other", True)
+
+
+def test_the_users_time_counts_from_arming_and_claude_cannot_raise_the_holds(world, server):
+    world.type("/belay-loop tidy up --max-time 8h")
+    assert world.tool("Read", file_path="notes.txt").silent
+    assert world.tool(CREATE).silent
+    status = server.call("belay_loop_create", objective="tidy", check="false", maxIterations=9999)["status"]
+    assert status["counters"]["max"] == 25
+    world.alter_loops("counts.clock_from", 0)
+    assert world.bash("ls").halted
+
+
+def test_a_loop_that_claude_drafts_in_a_worktree_is_armed_there(world, server):
+    world.git("init", "-b", "main")
+    world.git("commit", "--allow-empty", "-m", "start")
+    side = world.root / "side"
+    world.git("worktree", "add", side)
+    world.type("/belay-loop tidy up")
+    world.hook("post-tool-use", cwd=str(side))
+    server.call("belay_loop_create", objective="tidy", check="test -e done")
+    world.write(side / "done", "")
+    assert "converged" in world.stop(cwd=str(side)).told

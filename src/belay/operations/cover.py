@@ -54,11 +54,15 @@ def _followed(context: Context, session: Session) -> Loop | None:
     if session.follows is None:
         return None
     lead = sessions.get(context.store, session.follows)
-    return loops.of_session(context.store, lead.id) or (_lingering(context, lead) if lead.lingering else None)
+    if live := loops.of_session(context.store, lead.id):
+        return live
+    ended = _lingering(context, lead) if lead.lingering else None
+    return ended if ended and ended.changed_at > session.typed_at else None
 
 
 def _drafted(context: Context, session: Session) -> Loop | None:
     if not session.draft:
         return None
     place = Place(root=context.caller.project_dir or context.caller.cwd)
-    return Loop(f"draft:{session.id}", "the new loop", spec=with_settings(Spec(), session.draft), place=place)
+    options = with_settings(Spec(), session.draft).options  # the bounds count only from arming
+    return Loop(f"draft:{session.id}", "the new loop", spec=Spec(options=options), place=place)

@@ -20,7 +20,6 @@ def completed(users: ArmRequest, claudes: ArmRequest) -> ArmRequest:
         criteria=claudes.criteria,
         constraints=(*users.constraints, *claudes.constraints),
         cwd=users.cwd or claudes.cwd,
-        max_iterations=users.max_iterations or claudes.max_iterations,
     )
 
 

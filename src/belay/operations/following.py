@@ -65,6 +65,7 @@ def changed_worktree(context: Context) -> Loop | None:
     """Move the session's own loop to the same folder of the tree that the caller is now in. Return it if it moved."""
     store, root = context.store, project_root(Path(context.caller.cwd))
     with store.transaction():
+        sessions.update(store, _session(context), cwd=context.caller.cwd)  # the MCP tools take it for the agent's
         loop = loops.of_session(store, _session(context))
         if loop is None:
             return None

@@ -89,8 +89,8 @@ def is_typed(prompt: str, session: Session) -> bool:
 
 def user_typed(store: Store, session: Session) -> None:
     """Turn an ended loop's gate off, and drop a loop that Claude never armed."""
-    if session.gated_by or session.draft:
-        sessions.update(store, session.id, gated_by=None, draft={})
+    if session.gated_by or session.draft or session.follows:
+        sessions.update(store, session.id, gated_by=None, draft={}, typed_at=time.time())
 
 
 def take_answer(context: Context, loop: Loop) -> Loop | None:

@@ -10,6 +10,8 @@ def reopen_if_changed(context: Context, ended: Loop | None) -> Loop | None:
     """Return the loop, active again, or None if its ending stands. *ended* is the one whose gate is still on."""
     if not ended or not engine_of(ended).runs_checks or not ended.allows("reopen", "belay"):
         return None
+    if ended.session_id not in (None, context.caller.session_id):  # a teammate or a fork has only its gate
+        return None
     from belay.engines.embedded import saving, verdict
 
     with verdict.own_files(context, ended):

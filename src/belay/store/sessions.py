@@ -19,6 +19,7 @@ class Session(NamedTuple):
     draft: Mapping[str, Any] = {}  # the flags of a /belay-loop whose checks Claude is drafting
     draft_held: bool = False
     follows: str | None = None  # a session whose gate is on here too: a team's lead, or a fork's parent that works on
+    typed_at: float = 0  # kept up while it follows another, whose ended loop gates it only until the user types
     unsettled: bool = False  # it is a fork, and its parent is not known yet
     hooks_kept: bool = False  # its settings switch hooks off, but that change is being held off
 

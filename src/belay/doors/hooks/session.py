@@ -65,7 +65,8 @@ def at_prompt(event: Event, config: Config) -> Reply:
         lifecycle.user_typed(context.store, session)
         if cover.loop and cover.loop.cause == "question" and not re.match(r"\s*/[\w:-]+(\s|$)", prompt):
             return _answered(context, cover.loop)
-        if cover.gate and not find_cover(context).gate and session.gated_by and not re.match(_STARTS_AFRESH, prompt):
+        was_gated = session.gated_by or session.follows
+        if cover.gate and was_gated and not find_cover(context).gate and not re.match(_STARTS_AFRESH, prompt):
             from belay.views import notices
 
             return Reply(notices.gate_lifted(cover.gate))
