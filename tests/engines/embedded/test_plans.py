@@ -195,6 +195,19 @@ def test_a_loop_of_one_task_is_committed_too(world):
     assert world.git("log", "--format=%s") == "make a\n"
 
 
+@pytest.mark.parametrize("work", ["--plan TODO.md", "make a"])
+@pytest.mark.parametrize(("rewritten", "state"), [("good too", "converged"), ("bad", "needs-review")])
+def test_files_that_a_commit_hook_changes_are_checked_again(world, work, rewritten, state):
+    world.git("init")
+    world.write(".git/hooks/pre-commit", f"#!/bin/sh\necho {rewritten} > a; git add a\n").chmod(0o755)
+    world.write("TODO.md", "- make a\n")
+    world.type(f"/belay-loop {work} --check 'grep -q good a' --commit")
+    world.write("a", "good")
+    world.stop()
+    assert world.state() == state
+    assert ("your commit hooks" in world.belay("report").stdout) == (state == "needs-review")
+
+
 @pytest.mark.parametrize(
     ("plan", "flags", "cause"),
     [

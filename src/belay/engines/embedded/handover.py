@@ -6,12 +6,12 @@ from belay.base.masking import safe
 from belay.base.text import one_line, plural
 from belay.checkpoints.project import BEST
 from belay.engines.context import Context
-from belay.engines.embedded import saving, tasks
+from belay.engines.embedded import measuring, saving, tasks, verdict
 from belay.engines.embedded.committing import commit_task
 from belay.engines.embedded.rollback import roll_back
 from belay.model import plans
 from belay.model.decide import out_of_means
-from belay.model.doubt import merged
+from belay.model.doubt import Doubt, Findings, merged
 from belay.model.evidence import Handover, Ruling
 from belay.model.loop import Loop
 from belay.model.progress import Step, TaskStatus
@@ -47,12 +47,15 @@ def follow(context: Context, ruling: Ruling, round_: Round) -> Outcome:
             handover = Handover(unconverged, loop, unconverged=unconverged)
             return Outcome(ruling._replace(verdict=plans.ending(plan), handover=handover), round_)
         loop = loop._replace(progress=loop.progress._replace(commit=commit_task(loop)))
-        return Outcome(ruling._replace(loop=loop), round_)
+        return Outcome(_after_hooks(context, ruling._replace(loop=loop)), round_)
     if step is None or status is None:
         return Outcome(ruling, round_)
     ended = _ended(step, status, ruling)
     if ended.is_done:
-        return _go_on(context, ruling, round_, ended._replace(commit=_commit(loop, step)))
+        commit = _commit(loop, step)
+        ruling = _after_hooks(context, ruling)
+        ended = _ended(step, plans.task_status(ruling.verdict) or status, ruling)
+        return _go_on(context, ruling, round_, ended._replace(commit=commit))
     if ruling.moment.attended:
         waiting = loop._replace(progress=loop.progress._replace(step=ended._replace(status="active")))
         return Outcome(ruling._replace(verdict=Verdict("task-stuck", "pause", "task"), loop=waiting), round_)
@@ -67,6 +70,28 @@ def _commit(loop: Loop, step: Step) -> Commit | None:
     """An attempt with nothing to commit leaves the earlier one's commit on record."""
     made = commit_task(loop)
     return step.commit or made if made == Commit() else made
+
+
+def _after_hooks(context: Context, ruling: Ruling) -> Ruling:
+    """Run the checks again if the user's commit hooks have changed the files. A failure then needs review."""
+    loop = ruling.loop
+    if not loop.options.commit or saving.fingerprint(loop) == loop.progress.tree:
+        return ruling
+    with verdict.own_files(context, loop):
+        results = measuring.measure(context, loop).results
+    doubts = tuple(
+        Doubt("unverified", "", f"after your commit hooks changed the files, `{safe(result.description, 80)}` fails")
+        for result in results
+        if not result.passed
+    )
+    if not doubts:
+        return ruling
+    findings = merged(ruling.evidence.findings, Findings(doubts))
+    return ruling._replace(
+        verdict=Verdict("needs-review", "doubt"),
+        loop=loop._replace(progress=loop.progress._replace(findings=findings)),
+        evidence=ruling.evidence._replace(findings=findings),
+    )
 
 
 def _ended(step: Step, status: TaskStatus, ruling: Ruling) -> Step:
