@@ -91,6 +91,16 @@ def test_a_dialog_that_was_answered_is_not_turned_back(world):
     assert dialog(world) is None
 
 
+def test_an_approved_call_that_the_host_asks_about_is_not_queued_again(world):
+    world.arm("--unattended")
+    assert world.tool("PowerShell", command="git push", description="Push").decision == "deny"
+    world.type("/belay-approve 1")
+    assert world.tool("PowerShell", command="git push", description="Push the branch").silent
+    answer = dialog(world, tool_name="PowerShell", tool_input={"command": "git push"})
+    assert "needs the user's permission" in answer["message"]
+    assert not world.json("approve")["requests"]
+
+
 def test_a_stop_in_plan_mode_with_nobody_there_is_not_silent(world):
     world.arm("--unattended")
     assert "only you can end plan mode" in world.stop(permission_mode="plan").told

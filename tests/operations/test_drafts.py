@@ -65,3 +65,15 @@ def test_a_loop_that_claude_drafts_in_a_worktree_is_armed_there(world, server):
     server.call("belay_loop_create", objective="tidy", check="test -e done")
     world.write(side / "done", "")
     assert "converged" in world.stop(cwd=str(side)).told
+
+
+def test_until_the_first_checkpoint_only_what_git_has_may_be_deleted(world):
+    world.write("cart.py", "")
+    world.git("init", "-b", "main")
+    world.git("add", ".")
+    world.git("commit", "-m", "start")
+    world.write(".env", "KEY=1")
+    world.write("node_modules/left-pad/index.js", "")
+    world.type("/belay-loop tidy up")
+    assert world.bash("rm .env").decision == "ask"
+    assert world.bash("rm -rf cart.py node_modules; pytest > new.txt").silent

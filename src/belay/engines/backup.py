@@ -8,6 +8,19 @@ from belay.checkpoints import Checkpoints, kinds
 from belay.checkpoints.records import Coverage, contains
 
 
+class OnlyGit:
+    """Where there is no checkpoint, the only copies are the ones in the user's repository."""
+
+    def watches(self, path: str) -> bool:
+        return False
+
+    def coverage(self, path: str) -> Coverage:
+        return "rebuildable" if kinds.is_rebuildable(os.path.basename(path)) or _is_committed(path) else "unheld"
+
+    def had_uncommitted_work(self, path: str) -> bool:
+        return not _is_committed(path)
+
+
 class LoopBackup:
     """A loop's checkpoints. They are of the folder that its checks run in, which may be only part of the project."""
 
@@ -20,12 +33,12 @@ class LoopBackup:
     def coverage(self, path: str) -> Coverage:
         if self.watches(path):
             return self.checkpoints.coverage(path)
-        return "rebuildable" if kinds.is_rebuildable(os.path.basename(path)) or _is_committed(path) else "unheld"
+        return OnlyGit().coverage(path)
 
     def had_uncommitted_work(self, path: str) -> bool:
         if self.watches(path):
             return self.checkpoints.had_uncommitted_work(path)
-        return not _is_committed(path)
+        return OnlyGit().had_uncommitted_work(path)
 
 
 class TreeAsItIs:

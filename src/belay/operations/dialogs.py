@@ -37,7 +37,7 @@ def turn_back(context: Context, loop: Loop, call: Call) -> Answer:
         _note(context, loop, "a plan that needs your approval")
         return Answer("deny", "belay: nobody is there to approve the plan. State it and stop; the loop will pause.")
     deferring = context._replace(config=context.config._replace(gate_mode="defer"))
-    if queued := gating.answer(deferring, loop, call, drafting=False):
+    if gating.asks_the_user(context, loop) and (queued := gating.answer(deferring, loop, call, drafting=False)):
         return queued
     if call.tool == "AskUserQuestion":
         _note(context, loop, f"a question: {call.action}")

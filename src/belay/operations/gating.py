@@ -10,6 +10,7 @@ from belay.base.errors import BelayError
 from belay.base.masking import safe
 from belay.base.text import one_line
 from belay.caps.decide import SPAWN_TOOLS
+from belay.engines.backup import OnlyGit
 from belay.engines.context import Context
 from belay.engines.places import backup_of, describe_all, note_containers, place_for
 from belay.gate.judge import Finding, Ruling, rule_on
@@ -32,7 +33,7 @@ class Call(NamedTuple):
     def action(self) -> str:
         """What an approval is for: the command alone, since the agent words its description afresh each time."""
         command = self.input.get("command")
-        if self.tool in ("Bash", "Monitor") and isinstance(command, str):
+        if self.tool in ("Bash", "Monitor", "PowerShell") and isinstance(command, str):
             return command
         return f"{self.tool} {json.dumps(self.input, sort_keys=True, ensure_ascii=False)}"
 
@@ -51,7 +52,9 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
     if not context.config.gate_enabled:
         return None
     place = place_for(loop, context.caller.cwd, context.config)
-    place = place._replace(granted="create" if drafting else None, host_pid=call.host_pid)
+    place = place._replace(host_pid=call.host_pid)
+    if drafting:
+        place = place._replace(granted="create", backup=place.backup or OnlyGit())
     ruling = rule_on(call.tool, call.input, place)
     findings = [*ruling.findings, *_save(loop, ruling)]
     if ruling.containers and not findings:
@@ -62,7 +65,7 @@ def answer(context: Context, loop: Loop, call: Call, *, drafting: bool) -> Answe
     if requests.spend(context.store, digest, call.id, now=time.time()):
         _log(context, loop, call, "approved", why)
         return None
-    if _someone_is_there(context, loop):
+    if asks_the_user(context, loop):
         return _logged(context, loop, call, why, Answer("ask", f"belay: {why}"))
     return _logged(context, loop, call, why, _queue(context, loop, call, digest, why))
 
@@ -81,7 +84,8 @@ def _save(loop: Loop, ruling: Ruling) -> list[Finding]:
     return ruling.despite(str(checkpoints.root / each.path) for each in left_out)
 
 
-def _someone_is_there(context: Context, loop: Loop) -> bool:
+def asks_the_user(context: Context, loop: Loop) -> bool:
+    """True if the gate puts up a dialog for a call that it stops, and False if it queues the call."""
     if context.config.gate_mode != "auto":
         return context.config.gate_mode == "ask"
     return context.caller.attends(loop)
