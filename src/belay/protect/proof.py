@@ -36,6 +36,15 @@ def judge(case: Case, trials: Trials) -> Findings:
     return _no_proof("the new tests also pass against the source as armed")
 
 
+def unless_by_chance(case: Case) -> Findings:
+    """Tests that failed at the start are no proof if they pass on the very same files, as a flaky one does."""
+    failed = [result for result in case.start.results if not result.passed]
+    only_tests_failed = bool(failed) and all(result.tally and result.tally.failing for result in failed)
+    if case.edits or not only_tests_failed:
+        return Findings()
+    return _no_proof("no file has changed, so the tests that failed at the start are flaky or need something outside")
+
+
 def _with_failures_of_their_own(
     case: Case, trials: Trials, work: list[Edit], results: dict[str, Result]
 ) -> list[Check]:

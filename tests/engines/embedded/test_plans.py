@@ -347,3 +347,9 @@ def test_a_secret_in_a_tasks_check_is_masked_in_what_the_user_is_told(world):
     for _ in range(2):
         told += world.stop().told + world.belay("report").stdout + world.belay("status").stdout
     assert ("API_TOKEN=***" in told, "hunter2" in told) == (True, False)
+
+
+def test_arming_again_cannot_leave_a_task_with_nothing_to_judge_it(world):
+    world.write("TODO.md", "- tidy up\n")
+    world.type("/belay-loop --plan TODO.md")
+    assert "has no check" in world.type("/belay-loop --goal work-through-todo-md --allow-passing").told

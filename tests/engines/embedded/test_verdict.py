@@ -114,3 +114,12 @@ def test_protect_is_read_from_belay_tomls_folder_when_the_loop_is_armed_below_it
     world.write("api/done", "")
     world.write("api/schema/users.sql", "")
     assert ("users.sql" in world.stop().context) == held
+
+
+def test_a_test_that_failed_by_chance_at_arming_is_no_proof(world):
+    world.write("test_it.py", "import os\n\ndef test_it():\n    assert os.path.exists('../lucky')\n")
+    world.arm(check="python -m pytest -q")
+    world.write("../lucky", "")
+    assert "no file has changed" in world.stop().context
+    world.stop()
+    assert world.state() == "needs-review"

@@ -29,8 +29,8 @@ def arm(context: Context, arming: Arming) -> tuple[Loop, list[str]]:
     loop = gated.vouch(context, _placed(context, arming), is_new=not arming.earlier)
     # A fresh start for an unfinished loop would make whatever its agent has weakened look like the user's.
     goes_on = arming.earlier is not None and arming.earlier.unfinished and loop.folder.exists()
-    plan = [] if goes_on else tasks.read_plan(context.store, loop, timeout_s=arming.request.timeout_s)
-    warnings = _admit(context, loop, plan)
+    plan = tasks.read_plan(context.store, loop, timeout_s=arming.request.timeout_s)
+    warnings = _admit(context, loop, [] if goes_on else plan)
     try:
         with verdict.own_files(context, loop):
             loop, first_round = _go_on(context, loop, warnings) if goes_on else _begin(context, loop, plan, warnings)

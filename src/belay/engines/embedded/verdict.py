@@ -13,7 +13,7 @@ from belay.checks.environment import restore_env
 from belay.checks.probe import Cancelled
 from belay.engines.context import Context
 from belay.engines.embedded import measuring, saving
-from belay.model.doubt import Doubt, Findings
+from belay.model.doubt import Doubt, Findings, merged
 from belay.model.loop import Loop
 from belay.model.progress import Protected
 from belay.model.result import Result
@@ -64,7 +64,7 @@ def examine(
 
     *checkpoint* is that of the round, if it has one. The checks may run again, so do not call this in `own_files`.
     """
-    from belay.protect import questions  # its parsers are slow to import, and most rounds fail
+    from belay.protect import proof, questions  # their parsers are slow to import, and most rounds fail
     from belay.protect.case import Bench, Case, Round
 
     checkpoints = saving.checkpoints(loop)
@@ -83,6 +83,8 @@ def examine(
         waiting=lambda: _unless_cancelled(context),
     )
     found = questions.ask(case, bench, allow_test_edits=loop.options.allow_test_edits, owes_proof=loop.owes_proof)
+    if loop.progress.proven and not (loop.options.allow_passing or loop.spec.metric):
+        found = merged(found, proof.unless_by_chance(case))
     return Findings(found.doubts[:_KEPT_DOUBTS], (*_kept_versions(bench.keep_in), *found.notes)[:_KEPT_NOTES])
 
 
