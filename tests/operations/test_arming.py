@@ -186,7 +186,7 @@ def test_the_agent_cannot_refill_an_ended_loop_after_the_gate_has_gone(world, se
 @pytest.mark.parametrize(("mode", "warned"), [("default", True), ("acceptEdits", True), ("bypassPermissions", False)])
 def test_unattended_warns_if_claude_code_itself_will_prompt(world, mode, warned):
     reply = world.type("/belay-loop x --check false --unattended", permission_mode=mode)
-    assert ("can still prompt" in reply.told) == warned
+    assert ("Before you leave, switch" in reply.told) == warned
 
 
 def test_claudes_agent_cannot_arm_a_session_that_is_not_its_own_but_another_client_can(world, server):

@@ -95,3 +95,10 @@ def test_an_approval_expires_after_a_day(world):
 def test_an_objective_in_any_script_gives_a_usable_slug(world, objective, slug):
     assert world.arm(objective=objective)["goal"]["slug"] == slug
     assert "paused" in world.type(f"/belay-pause {slug}").told
+
+
+@pytest.mark.parametrize("typed", ["back after lunch", "finish-the-work back after lunch"])
+def test_words_after_a_pause_are_its_note(world, typed):
+    world.arm()
+    world.type(f"/belay-pause {typed}")
+    assert (world.state(), world.status()["loop"]["note"]) == ("paused", "back after lunch")

@@ -17,6 +17,9 @@ _QUESTION_CHARS = 1000
 def pause(context: Context, *, goal: str | None = None, note: str = "", question: str = "") -> Paused:
     """Stop holding the agent. After a *question*, the user's next message resumes the loop."""
     caller = context.caller
+    if goal and " " in goal.strip():  # no loop's name has a space, and a pause must not fail over its wording
+        goal, typed = _split_off_name(context, goal)
+        note = note or typed
     cause: Cause = "question" if question.strip() else caller.actor
     text = safe(question, _QUESTION_CHARS) or safe(note, _NOTE_CHARS)
     with context.store.transaction():
@@ -33,9 +36,8 @@ def resume(context: Context, *, goal: str | None = None, hint: str = "") -> Resu
 
     A *hint* that starts with a loop's name names that loop.
     """
-    first_word, _, rest = hint.strip().partition(" ")
-    if first_word and not goal and lookup.find(context, first_word):
-        goal, hint = first_word, rest
+    if not goal:
+        goal, hint = _split_off_name(context, hint)
     loop = lookup.to_change(context, goal, UNFINISHED)
     loop = engine_of(loop).resume(context, loop, context.caller.role_for(loop))
     _log(context, loop, "resume", hint)
@@ -63,6 +65,12 @@ def disarm_without_store(caller: Caller, error: database.StoreError) -> Disarmed
             raise error from None
         markers.free(caller.session_id)
     return Disarmed(None, note=f"The gate is off for now, but the loop returns with the database: {error}")
+
+
+def _split_off_name(context: Context, text: str) -> tuple[str | None, str]:
+    """Return the loop that *text* starts by naming, if it does, and the rest of it."""
+    first_word, _, rest = text.strip().partition(" ")
+    return (first_word, rest) if first_word and lookup.find(context, first_word) else (None, text)
 
 
 def _log(context: Context, loop: Loop, action: str, note: str = "") -> None:
