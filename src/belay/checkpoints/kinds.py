@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 from belay.base import paths
 
@@ -66,6 +65,7 @@ def is_secret(path: str) -> bool:
 
 def credentials() -> list[str]:
     """Return the real paths of the user's own keys and tokens, which are never copied."""
-    places = [Path.home() / name for name in _CREDENTIALS.split()]
-    places += [paths.claude_json(), paths.claude_dir() / ".credentials.json"]
+    home = os.path.expanduser("~")
+    places = [os.path.join(home, name) for name in _CREDENTIALS.split()]
+    places += [str(paths.claude_json()), str(paths.claude_dir() / ".credentials.json")]
     return [os.path.realpath(place) for place in places]

@@ -13,7 +13,7 @@ from belay.checkpoints.capture import Captured, Discard, Seen, Sink, capture
 from belay.checkpoints.git import GitFailed
 from belay.checkpoints.objects import Objects
 from belay.checkpoints.records import Checkpoint, CheckpointError, contains
-from belay.checkpoints.survey import survey
+from belay.checkpoints.survey import Survey, survey
 from belay.checkpoints.writing import Writer
 
 _INDEX = "index"
@@ -38,7 +38,7 @@ def take(store: Objects, root: Path, lock: int) -> Checkpoint:
 
 
 def fingerprint(store: Objects, root: Path) -> str:
-    return _look(store, root, _load_index(store, root), Discard())[0].fingerprint
+    return _scan(store, root, _load_index(store, root), Discard())[1].fingerprint
 
 
 def check_root(root: Path) -> None:
@@ -76,10 +76,8 @@ def _take_after(index: _Index, store: Objects, root: Path, lock: int) -> Checkpo
 
 def _look(store: Objects, root: Path, index: _Index, sink: Sink) -> tuple[Checkpoint, Captured]:
     """Describe the project as it is now, in a checkpoint that has no id yet."""
-    included = notes.read(store.folder, "included", [])
     branch, head = repository.position(root)
-    found = survey(root, private=store.git, expected=index.folders, included=included)
-    captured = capture(root, found, index.folders, sink, scratch=store.folder)
+    found, captured = _scan(store, root, index, sink)
     checkpoint = Checkpoint(
         id="",
         fingerprint=captured.fingerprint,
@@ -89,9 +87,18 @@ def _look(store: Objects, root: Path, index: _Index, sink: Sink) -> tuple[Checkp
         taken_at=time.time(),
         left_out=tuple(captured.left_out),
         rebuildable=tuple(found.rebuildable),
-        included=tuple(included),
+        included=tuple(_included(store)),
     )
     return checkpoint, captured
+
+
+def _scan(store: Objects, root: Path, index: _Index, sink: Sink) -> tuple[Survey, Captured]:
+    found = survey(root, private=store.git, expected=index.folders, included=_included(store))
+    return found, capture(root, found, index.folders, sink, scratch=store.folder)
+
+
+def _included(store: Objects) -> list[str]:
+    return list(notes.read(store.folder, "included", []))
 
 
 def _load_index(store: Objects, root: Path) -> _Index:

@@ -1,6 +1,5 @@
 """Fingerprints that tell whether what the user accepted is still what would run."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 
@@ -30,6 +29,8 @@ def mark_of(finding: Finding, action: str, scope: Scope) -> str:
 
 def seal_of(texts: Iterable[str], files: Iterable[str]) -> str:
     """Return a digest of *texts* and of what is in *files*."""
+    import hashlib  # it takes 2 ms to load, and most commands need no mark
+
     digest = hashlib.sha256(json.dumps(list(texts)).encode())
     for path in files:
         try:

@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from belay.protect.manifests import formats
 from belay.protect.roles import Role
 from belay.protect.tools import Tool, configures, tools_in
 from belay.shell.command import Command
@@ -174,6 +173,8 @@ def _with_passed_on(commands: str, project: Project) -> str:
         if re.search(rf"(?<![\w.-]){tool}(?![\w.-])", commands):
             lines = (line for name in names for line in re.findall(pattern, project.text(name)))
             commands = "\n".join([commands, *lines])
+    from belay.protect.manifests import formats  # its parsers are slow to import, and most rounds need none
+
     for name in _PYTEST_FILES if "pytest" in commands else ():
         with suppress(formats.Unreadable):
             commands = "\n".join([commands, *formats.read(name, project.text(name)).get("pytest.addopts", ())])
