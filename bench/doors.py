@@ -20,10 +20,11 @@ def hook_arms(world):
 
     ordinary = "cd src && npm test -- --coverage 2>&1 | tail -20"
     events = ["pre-tool-use", "stop", "user-prompt-submit", "subagent-start", "subagent-stop", "session-end"]
+    events += ["read-only-tool", "stop-failure", "permission-request", "config-change", "wake"]
     return {f"idle {event}": hook(world, event, IDLE) for event in events} | {
         "idle session-start (the briefing)": hook(world, "session-start", IDLE, source="startup"),
         "idle session-start, no server": hook(world, "session-start", IDLE, source="startup", relayed=False),
-        "armed pre-tool-use, Read": hook(world, "pre-tool-use", tool_name="Read", tool_input={"file_path": "a.py"}),
+        "armed pre-tool-use, Read": hook(world, "read-only-tool", tool_name="Read", tool_input={"file_path": "a.py"}),
         "armed pre-tool-use, Bash": bash(ordinary),
         "armed pre-tool-use, git push": bash("git push", expect="ask"),
         "armed pre-tool-use, WebSearch": hook(world, "pre-tool-use", tool_name="WebSearch"),
@@ -44,6 +45,7 @@ def slash_arms(world):
         return hook(world, "user-prompt-expansion", session, command_name=name, command_args=arguments, expect=expect)
 
     plain = ["status", "assess", "list", "propose", "approve", "report", "pause", "resume", "setup --dry-run"]
+    plain += ["amend --max-holds 999999", "restore test_it.py"]
     return {f"/belay-{name}": typed(f"belay-{name}") for name in plain} | {
         "/belay-loop": typed("belay-loop spare --check false", SPARE, "armed"),
         "/belay-disarm": typed("belay-disarm", SPARE, "disarmed"),
@@ -53,7 +55,7 @@ def slash_arms(world):
 def cli_arms(world):
     payload = json.dumps({"session_id": SESSION, "cwd": str(world.project), "cost": {"total_cost_usd": 1}})
     verbs = ["--version", "status", "report", "log", "approve", "propose", "watch", "gate explain ls", "init"]
-    verbs += ["loop list", "loop pause", "loop resume", "restore test_it.py"]
+    verbs += ["loop list", "loop pause", "loop resume", "restore test_it.py", "diff", "loop amend --max-holds 999999"]
     verbs += [f"{verb} --dry-run" for verb in ("install", "bundle")]
     arms = {f"belay {verb}": command(world, ROOT / "bin/belay", *verb.split()) for verb in verbs}
     create = ["loop", "create", "--objective", "spare", "--check", "false", "--session-id", SPARE]
@@ -81,6 +83,7 @@ def tool_arms(world, server):
     arms |= {
         name: tool(name, lambda: {"goal": "finish-the-work"}) for name in ("belay_loop_pause", "belay_loop_resume")
     }
+    arms["belay_restore"] = tool("belay_restore", lambda: {"files": ["test_it.py"]})
     spare = {"objective": "spare", "criteria": [exits_0("false")], "session_id": SPARE}
     return arms | {
         "belay_loop_create": tool("belay_loop_create", lambda: spare),

@@ -173,9 +173,11 @@ def _with_passed_on(commands: str, project: Project) -> str:
         if re.search(rf"(?<![\w.-]){tool}(?![\w.-])", commands):
             lines = (line for name in names for line in re.findall(pattern, project.text(name)))
             commands = "\n".join([commands, *lines])
-    from belay.protect.manifests import formats  # its parsers are slow to import, and most rounds need none
+    if "pytest" not in commands:
+        return commands
+    from belay.protect.manifests import formats  # its parsers are slow to import
 
-    for name in _PYTEST_FILES if "pytest" in commands else ():
+    for name in _PYTEST_FILES:
         with suppress(formats.Unreadable):
             commands = "\n".join([commands, *formats.read(name, project.text(name)).get("pytest.addopts", ())])
     return commands
