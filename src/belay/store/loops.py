@@ -61,7 +61,8 @@ def free_slug(store: Store, wanted: str) -> str:
 
 
 def of_session(store: Store, session_id: str, states: Sequence[State] = LIVE) -> Loop | None:
-    where = f"session_id = ? AND state IN ({_marks(states)}) AND engine = 'embedded' ORDER BY +changed_at DESC"
+    # A plus keeps SQLite off that column's index.
+    where = f"session_id = ? AND +state IN ({_marks(states)}) AND engine = 'embedded' ORDER BY +changed_at DESC"
     return _first(store, where, session_id, *states)
 
 
@@ -85,11 +86,15 @@ def global_over(store: Store, folders: Iterable[str]) -> list[Loop]:
 def in_project(store: Store, cwd: str, states: Sequence[State] = EVERY, *, limit: int = 10) -> list[Loop]:
     """Return the embedded loops of the projects around *cwd*: those armed in it or above it first, then the newest."""
     above = _and_parents([cwd])
-    where = f"root = ? AND state = ? AND engine = 'embedded' {_NEWEST} LIMIT ?"
+    # Left to itself, SQLite would go by the state, and so read every project's loops.
+    query = (
+        "SELECT cwd, changed_at, id FROM loops INDEXED BY loops_by_project "
+        f"WHERE root = ? AND state = ? AND engine = 'embedded' {_NEWEST} LIMIT ?"
+    )
     found: list[tuple[str, float, str]] = []
     for root in above:
         for state in states:
-            found += store.execute(f"SELECT cwd, changed_at, id FROM loops WHERE {where}", (root, state, limit))
+            found += store.execute(query, (root, state, limit))
     found.sort(key=lambda row: (row[0] not in above, -row[1]))
     return [loop for *_, loop_id in found[:limit] if (loop := get(store, loop_id))]
 
