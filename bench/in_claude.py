@@ -8,7 +8,7 @@ from itertools import pairwise
 from host import Host, bash, call, say
 from rig import NODE, ROOT, scratch_world, table
 
-CALLS, ROUNDS = 60, 11
+CALLS, ROUNDS = 60, 7
 
 
 def hooked(*command):

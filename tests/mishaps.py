@@ -38,7 +38,7 @@ class Night:
         self.failing_compactions = 0
         self.active_at = time.monotonic()
         host.subscribe()
-        world.write("../build.sh", 'until [ -e "$1" ]; do sleep 0.2; done')
+        world.write("../build.sh", 'while [ -e "$0" ] && ! [ -e "$1" ]; do sleep 0.2; done')
         world.write(world.claude_dir / "settings.json", {"permissions": {"allow": _ALLOWED}})
         self.terminal = host.terminal(self._answer, mode="default")
         self.model = self.terminal.model
