@@ -131,3 +131,12 @@ def test_several_processes_may_arrive_at_once(world, format1):
         assert list(pool.map(lambda arrive: arrive(), arrivals)) == [True] * len(arrivals)
     assert len(world.json("report", "in-git")["rounds"]) == len(format1.replies["report in-git"]["rounds"]) + 1
     assert world.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_once_it_has_a_checkpoint_what_the_agent_deletes_is_saved_first(world, format1):
+    stop(world, "in-git", "shop")
+    notes = world.write("shop/late-notes.txt", "written after the round")
+    assert bash(world, "rm late-notes.txt", "in-git", "shop").silent
+    notes.unlink()
+    offer = world.belay("restore", "late-notes.txt", "--goal", "in-git", cwd=notes.parent).stderr
+    assert "Another checkpoint has it" in offer

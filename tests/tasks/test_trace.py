@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from belay.tasks.listing import runner_of, tasks_in
+from belay.tasks.listing import tasks_in
 from belay.tasks.trace import trace
 
 
@@ -103,4 +103,3 @@ def test_tasks_are_listed_with_their_own_lines(project, tmp_path):
         ("just", "lint", ["ruff check {{args}}"]),
         ("npm", "dev", ["vite"]),
     ]
-    assert [runner_of(name) for name in ("a/rules.mk", "web/package.json", "a.py")] == ["make", "npm", None]

@@ -55,7 +55,8 @@ def note_containers(loop: Loop, names: Sequence[str]) -> None:
 
 def backup_of(loop: Loop) -> LoopBackup | None:
     """Return None for a loop that has no checkpoints, such as a keyoku goal."""
-    return LoopBackup(Checkpoints(loop.folder, Path(loop.cwd))) if loop.progress.first else None
+    checkpoints = Checkpoints(loop.folder, Path(loop.cwd))
+    return LoopBackup(checkpoints) if loop.progress.first or checkpoints.folder.exists() else None
 
 
 def describe(finding: Finding) -> str:

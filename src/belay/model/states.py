@@ -62,7 +62,6 @@ LIVE = tuple(state for state in STATES if STATES[state].gate == "on")
 RUNNING: tuple[State, ...] = ("active", "waiting")
 ENDINGS = tuple(state for state in STATES if STATES[state].gate == "until-typed")
 UNFINISHED = tuple(state for state in STATES if STATES[state].resumable)
-FINISHED = tuple(state for state in STATES if not STATES[state].resumable)
 
 
 class Transition(NamedTuple):

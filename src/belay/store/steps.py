@@ -21,9 +21,5 @@ def of_loop(store: Store, loop_id: str) -> list[Step]:
     return _select(store, "loop_id = ? ORDER BY number", loop_id)
 
 
-def first_pending(store: Store, loop_id: str) -> Step | None:
-    return next(iter(_select(store, "loop_id = ? AND status = 'pending' ORDER BY number LIMIT 1", loop_id)), None)
-
-
 def _select(store: Store, where: str, *values: object) -> list[Step]:
     return [codec.loads(Step, row[0]) for row in store.execute(f"SELECT record FROM steps WHERE {where}", values)]

@@ -40,16 +40,6 @@ def tasks_in(folder: str | os.PathLike[str]) -> list[Task]:
     return found
 
 
-def runner_of(path: str) -> Runner | None:
-    """Return the runner that would read the file at *path*, going by its name."""
-    name = os.path.basename(path)
-    if name.endswith(".mk"):
-        return "make"
-    if name.endswith(".just"):
-        return "just"
-    return next((runner for runner, names in _FILES.items() if name in names), None)
-
-
 def _defined(runner: Runner, scope: Scope, path: str) -> dict[str, list[str]]:
     defined = {"make": make.defined, "just": just.defined}.get(runner, packages.defined)
     try:
