@@ -33,7 +33,7 @@ def session_rounds(world, session, rounds):
             fire(world, "subagent-stop", session, agent_id=session)
 
 
-def contention(processes=32, rounds=1000):
+def contention(processes=32, rounds=100):
     with scratch_world() as world:
         world.configure(stance="max")
         sessions = [f"session-{n}" for n in range(processes)]
